@@ -1,0 +1,1 @@
+"""Reading input files, and saving and loading results."""

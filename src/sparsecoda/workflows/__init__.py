@@ -1,0 +1,1 @@
+"""Whole analyses, from a dataset to a result."""
