@@ -1,0 +1,32 @@
+"""What a run read and used."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    command: str
+    """network, regress or analyze."""
+    settings: dict[str, Any]
+    sources: dict[str, dict[str, str]]
+    """For each input file by role: its path, format and sha256."""
+    versions: dict[str, str]
+    samples: pd.DataFrame
+    """Every sample of the table: sample, reads, group, used, reason."""
+    metadata: pd.DataFrame | None
+    """Of the samples used, indexed by id."""
+    n_features_read: int
+    n_features: int
+    """Those with reads in the samples used, after `level`."""
+    reads_kept: float | None
+    """Share of the table's reads that the samples used hold."""
+    zero_value: float | None
+    group: str | None
+    notes: list[str]
+
+    @property
+    def n_samples(self) -> int:
+        return int(self.samples["used"].sum())

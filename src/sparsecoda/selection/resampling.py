@@ -1,0 +1,79 @@
+"""Folds, subsamples and permutations that keep groups whole.
+
+`groups` holds an integer for each sample. Independent samples are groups of one.
+"""
+
+import zlib
+
+import numpy as np
+
+
+def generator(seed: int, purpose: str, *indices: int) -> np.random.Generator:
+    """A random stream of its own for each purpose and index, whatever order tasks run in."""
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode()), *indices])
+
+
+def renumber(groups: np.ndarray) -> np.ndarray:
+    """Number the groups from 0 in order of first appearance, as if no other sample existed."""
+    _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[codes]
+
+
+def assign_folds(
+    groups: np.ndarray, n_folds: int, rng: np.random.Generator, classes: np.ndarray | None = None
+) -> np.ndarray:
+    """Each sample's fold. Folds are of like size and, for `classes` of ±1, of like make-up."""
+    groups = renumber(groups)
+    n_groups = groups.max() + 1
+    # The first sample's class is stratum 0, so that the coding of classes changes nothing.
+    strata = np.zeros_like(groups) if classes is None else (classes != classes[0]).astype(int)
+    order = rng.permutation(n_groups)
+    fold_of = np.empty(n_groups, dtype=int)
+    if n_groups == len(groups):
+        fold_of[order[np.argsort(strata[order], kind="stable")]] = np.arange(n_groups) % n_folds
+        return fold_of[groups]
+    members = np.zeros((n_groups, strata.max() + 1))
+    np.add.at(members, (groups, strata), 1)
+    members /= members.sum(axis=0)
+    load = np.zeros((n_folds, members.shape[1]))
+    for group in order:
+        # The fold that holds least of what this group brings; of those, the smallest.
+        fold_of[group] = fold = (load @ (members[group] + 1e-9)).argmin()
+        load[fold] += members[group]
+    return fold_of[groups]
+
+
+def most_folds(groups: np.ndarray, classes: np.ndarray | None = None) -> int:
+    """The most folds such that each can hold a group, and one of each class."""
+    if classes is None:
+        return len(np.unique(groups))
+    return min(len(np.unique(groups[classes == sign])) for sign in (-1, 1))
+
+
+def subsample(
+    groups: np.ndarray, share: float, rng: np.random.Generator, classes: np.ndarray | None = None
+) -> np.ndarray:
+    """The rows of a random share of the groups: of each class's groups, given `classes`."""
+    groups = renumber(groups)
+    order = rng.permutation(groups.max() + 1)
+    strata = np.zeros(len(order), dtype=bool)
+    if classes is not None:
+        strata = np.bincount(groups, classes != classes[0]) > np.bincount(groups) / 2
+    drawn = np.zeros(len(order), dtype=bool)
+    for stratum in (order[~strata[order]], order[strata[order]]):
+        drawn[stratum[: max(1, int(share * len(stratum) + 1e-9))]] = True
+    return np.flatnonzero(drawn[groups])
+
+
+def permute_groups(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each sample, the row whose values it takes when groups swap theirs at random.
+
+    A group that is larger than its donor goes round the donor's rows again.
+    """
+    groups = renumber(groups)
+    sizes = np.bincount(groups)
+    starts = np.cumsum(sizes) - sizes
+    by_group = np.argsort(groups, kind="stable")
+    position = np.argsort(by_group) - starts[groups]
+    donors = rng.permutation(len(sizes))[groups]
+    return by_group[starts[donors] + position % sizes[donors]]
