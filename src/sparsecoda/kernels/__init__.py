@@ -1,1 +1,19 @@
 """Numba loops over plain arrays."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+# Sums may be reordered so that they vectorise, but NaN and infinity keep their meaning.
+_OPTIONS = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+}
+
+kernel = njit(cache=True, nogil=True, **_OPTIONS)
+# Called only from kernels in the same file, which cache it with themselves.
+subroutine = njit(no_cpython_wrapper=True, **_OPTIONS)

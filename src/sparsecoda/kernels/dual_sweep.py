@@ -1,0 +1,216 @@
+"""One sweep of block coordinate ascent on the graphical lasso's dual matrix W.
+
+Column j of W is replaced by Wβ, where β solves a lasso with Gram matrix W. The βs are the rows of
+a CSR triple, and `schur[j]` is W_jj − βᵀWβ, which tends to 1/Θ_jj. Changes in W_ij are measured
+in units of √(schur_i · schur_j), in which their squares sum to about the duality gap.
+"""
+
+import numpy as np
+
+from sparsecoda.kernels import Floats, Ints, kernel, subroutine
+
+# A column's lasso is solved once a pass moves it by this share of what the first pass did.
+INNER_REDUCTION = 1e-2
+# Larger errors or over-relaxed steps could make W indefinite.
+SAFE_ERROR = 1e-4
+SAFE_STEP = 0.1
+PASSES_PER_NEWTON_STEP = 8
+MAX_PASSES = 400
+MAX_ROUNDS = 100
+SINGULAR = 1e-13
+
+
+@subroutine
+def _newton_step(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Floats) -> bool:
+    """Move toward the minimum for the present signs, as far as they hold. False if W is singular.
+
+    Coordinate descent alone crawls when the Gram matrix is ill-conditioned.
+    """
+    factor = np.empty((k, k))
+    step = np.empty(k)
+    for a in range(k):
+        step[a] = slope[a] - (bound[a] if beta[a] > 0 else -bound[a])
+        for b in range(a + 1):
+            if beta[a] == 0 or beta[b] == 0:
+                factor[a, b] = 1.0 if a == b else 0.0
+                continue
+            rest = gram[a * k + b]
+            for c in range(b):
+                rest -= factor[a, c] * factor[b, c]
+            if b < a:
+                factor[a, b] = rest * factor[b, b]
+            elif rest > 0:
+                factor[a, a] = 1 / np.sqrt(rest)
+            else:
+                return False
+        rest = step[a] if beta[a] != 0 else 0.0
+        for c in range(a):
+            rest -= factor[a, c] * step[c]
+        step[a] = rest * factor[a, a]
+    length, blocking = 1.0, -1
+    for a in range(k - 1, -1, -1):
+        move = step[a] * factor[a, a]
+        step[a] = move
+        for c in range(a):
+            step[c] -= factor[a, c] * move
+        if bound[a] > 0 and beta[a] * (beta[a] + length * move) < 0:
+            length, blocking = -beta[a] / move, a
+    for a in range(k):
+        move = -beta[a] if a == blocking else length * step[a]
+        beta[a] += move
+        row = np.uint64(a * k)
+        for b in range(np.uint64(k)):
+            slope[b] -= move * gram[row + b]
+    return True
+
+
+@kernel
+def sweep(
+    S: Floats,
+    weights: Floats,
+    lam: float,
+    W: Floats,
+    schur: Floats,
+    old_starts: Ints,
+    old_index: Ints,
+    old_beta: Floats,
+    starts: Ints,
+    index: Ints,
+    betas: Floats,
+    gram: Floats,
+    relaxation: float,
+    negligible: float,
+) -> float:
+    """Update every column once. Return the sum of squared changes, or inf if W became singular.
+
+    W must be positive definite, but may start outside the box |W − S| ≤ λ·weights: a diagonal
+    entry then stays above S_jj for as long as definiteness needs it. `weights` may be one row
+    that stands for all. `gram` is scratch space.
+    """
+    m = len(S)
+    active = np.empty(m, np.int64)
+    beta, slope, bound = np.empty(m), np.empty(m), np.empty(m)
+    column, excess, unit = np.empty(m), np.empty(m), np.empty(m)
+    for i in range(m):
+        unit[i] = 1 / schur[i]
+    total = 0.0
+    starts[0] = 0
+    for j in range(m):
+        wj = j if len(weights) > 1 else 0
+        k = old_starts[j + 1] - old_starts[j]
+        for a in range(k):
+            active[a] = old_index[old_starts[j] + a]
+            beta[a] = old_beta[old_starts[j] + a]
+        goal = -1.0
+        for _ in range(MAX_ROUNDS):
+            # The lasso on the active set.
+            size = np.uint64(k)
+            for a in range(k):
+                i, row = np.uint64(active[a]), np.uint64(a * k)
+                rest = S[j, i]
+                for b in range(size):
+                    entry = W[i, np.uint64(active[b])]
+                    gram[row + b] = entry
+                    rest -= entry * beta[b]
+                slope[a] = rest
+                bound[a] = lam * weights[wj, i]
+            for passes in range(1, MAX_PASSES):
+                moved = 0.0
+                for a in range(k):
+                    row = np.uint64(a * k)
+                    curvature = gram[a * k + a]
+                    pull = slope[a] + curvature * beta[a]
+                    shrunk = pull - min(max(pull, -bound[a]), bound[a])
+                    new = shrunk * (1 / curvature)
+                    move = new - beta[a]
+                    beta[a] = new
+                    moved += (move * curvature) ** 2 * unit[np.uint64(active[a])]
+                    for b in range(size):
+                        slope[b] -= move * gram[row + b]
+                moved *= unit[j]
+                if goal < 0:
+                    goal = max(min(INNER_REDUCTION * moved, SAFE_ERROR), negligible)
+                if not moved > goal:
+                    break
+                if passes % PASSES_PER_NEWTON_STEP == 0 and not _newton_step(
+                    k, gram, beta, slope, bound
+                ):
+                    return np.inf
+            kept = 0
+            explained = 0.0
+            for a in range(k):
+                if beta[a] != 0:
+                    edge = bound[a] if beta[a] > 0 else -bound[a]
+                    explained += beta[a] * (S[j, active[a]] + slope[a] - 2 * edge)
+                    active[kept], beta[kept] = active[a], beta[a]
+                    kept += 1
+            k = kept
+
+            # column = Wβ, four rows at a time.
+            for i in range(m):
+                column[i] = 0.0
+            for a in range(0, k, 4):
+                a1, a2, a3 = min(a + 1, k - 1), min(a + 2, k - 1), min(a + 3, k - 1)
+                r0, r1, r2, r3 = active[a], active[a1], active[a2], active[a3]
+                b0, b1 = beta[a], beta[a1] * (a1 > a)
+                b2, b3 = beta[a2] * (a2 > a1), beta[a3] * (a3 > a2)
+                for i in range(m):
+                    column[i] += b0 * W[r0, i] + b1 * W[r1, i] + b2 * W[r2, i] + b3 * W[r3, i]
+            for a in range(k):
+                i = np.uint64(active[a])
+                edge = lam * weights[wj, i]
+                column[i] = S[j, i] - (edge if beta[a] > 0 else -edge)
+            column[j] = W[j, j] = S[j, j]
+
+            # Let in the worst violators, few enough to keep the Gram matrix small.
+            threshold = goal / unit[j]
+            count = 0
+            change = 0.0
+            for i in range(m):
+                beyond = max(abs(column[i] - S[j, i]) - lam * weights[wj, i], 0.0)
+                excess[i] = beyond * beyond * unit[i]
+                count += excess[i] > threshold
+                change += (column[i] - W[j, i]) ** 2 * unit[i]
+            if count == 0:
+                break
+            for a in range(k):
+                excess[active[a]] = 0.0
+            room = k + 16
+            while count > room:
+                higher = 0
+                for i in range(m):
+                    higher += excess[i] > 2 * threshold
+                if higher == 0:
+                    break
+                count, threshold = higher, 2 * threshold
+            for i in range(m):
+                if excess[i] > threshold and k < kept + room:
+                    active[k], beta[k] = i, 0.0
+                    k += 1
+        k = kept
+
+        change *= unit[j]
+        total += change + moved
+        remainder = S[j, j] - explained
+        if remainder < 0.25 * schur[j]:
+            remainder = max(remainder, 0.25 * schur[j])
+            W[j, j] = explained + remainder
+            total += 1.0
+        if not (remainder > SINGULAR * W[j, j] and total < np.inf):
+            return np.inf
+        schur[j], unit[j] = remainder, 1 / remainder
+
+        beyond = relaxation - 1 if change < SAFE_STEP else 0.0
+        diagonal = W[j, j]
+        for i in range(m):
+            edge = lam * weights[wj, i]
+            entry = column[i] + beyond * (column[i] - W[j, i])
+            W[j, i] = min(max(entry, S[j, i] - edge), S[j, i] + edge)
+        W[j, j] = diagonal
+        for a in range(k):
+            W[j, active[a]] = column[active[a]]
+            index[starts[j] + a], betas[starts[j] + a] = active[a], beta[a]
+        starts[j + 1] = starts[j] + k
+        for i in range(m):
+            W[i, j] = W[j, i]
+    return total

@@ -1,0 +1,142 @@
+"""Block coordinate ascent on the graphical lasso's dual, for one dense block of features."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sparsecoda.kernels import Floats, Ints
+from sparsecoda.kernels.certificate import eliminate_sparse_rows, squared_residual, symmetrise
+from sparsecoda.kernels.dual_sweep import sweep
+
+# Errors in one column below this share of the tolerance are left alone.
+NEGLIGIBLE = 1e-3
+# A first guess at the gap from a sweep's change, which says when to pay for a certificate.
+GAP_PER_CHANGE = 0.1
+# Over-relaxation grows for as long as sweeps shrink the change by less than SLOW.
+FIRST_RELAXATION, RELAXATION_STEP, MAX_RELAXATION = 1.1, 0.1, 1.6
+SLOW = 0.1
+
+
+class Rows(NamedTuple):
+    """A CSR matrix as bare arrays, which may be longer than its entries need."""
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+
+    @classmethod
+    def with_room(cls, n_rows: int, n_entries: int) -> "Rows":
+        """An empty matrix. Room that is never written to takes no memory."""
+        starts = np.zeros(n_rows + 1, np.int64)
+        return cls(starts, np.empty(n_entries, np.int64), np.empty(n_entries))
+
+    def triplets(self) -> tuple[Ints, Ints, Floats]:
+        """The row, column and value of each entry."""
+        rows = np.arange(len(self.starts) - 1).repeat(self.starts[1:] - self.starts[:-1])
+        return rows, self.columns[: len(rows)], self.values[: len(rows)]
+
+
+class Certificate(NamedTuple):
+    """Θ, its log determinant, and a bound on its duality gap per feature."""
+
+    precision: Rows
+    log_det: float
+    gap: float
+
+
+def dense_log_det(matrix: Floats) -> float:
+    """The log determinant from the lower triangle, or NaN unless positive definite."""
+    try:
+        return 2 * float(np.log(np.linalg.cholesky(matrix).diagonal()).sum())
+    except np.linalg.LinAlgError:
+        return np.nan
+
+
+class DualAscent:
+    """Maximise log det W subject to |W − S| ≤ λ·weights and an equal diagonal.
+
+    W is positive definite throughout, and need not be feasible at the start. So S and λ may
+    change between calls, and each call starts from the last.
+    """
+
+    def __init__(self, W: Floats, weights: Floats | None) -> None:
+        m = len(W)
+        self.W = W
+        self.weights = np.ones((1, m)) if weights is None else weights
+        self.schur = W.diagonal().copy()
+        self.betas = Rows.with_room(m, m * m)
+        self._spare = Rows.with_room(m, m * m)
+        self._scratch = np.empty((m, m))
+
+    def start_from(self, diagonal: Floats, rows: Ints, columns: Ints, values: Floats) -> None:
+        """Take each column's first lasso from Θ, given by its other entries in row order."""
+        self.schur = 1 / diagonal
+        self.betas.starts[:] = rows.searchsorted(np.arange(len(diagonal) + 1))
+        self.betas.columns[: len(rows)] = columns
+        self.betas.values[: len(rows)] = -values * self.schur[rows]
+
+    def sweep(self, S: Floats, lam: float, relaxation: float, tol: float) -> float:
+        """Update each column once. Return the squared change per feature; inf if W is singular."""
+        change = sweep(
+            *(S, self.weights, lam, self.W, self.schur, *self.betas, *self._spare),
+            *(self._scratch.ravel(), relaxation, NEGLIGIBLE * tol),
+        )
+        self.betas, self._spare = self._spare, self.betas
+        return change / len(S)
+
+    def solve(
+        self, S: Floats, lam: float, tol: float, max_iter: int, *, relax: bool = True
+    ) -> Certificate | None:
+        """Sweep until the gap per feature is at most `tol`, or no longer falls.
+
+        Return None if W or Θ is not positive definite at the end.
+        """
+        gap_per_change = GAP_PER_CHANGE
+        relaxation = FIRST_RELAXATION if relax else 1.0
+        last = best = np.inf
+        best_at = 0
+        for done in range(1, max_iter + 1):
+            change = self.sweep(S, lam, relaxation, tol / max(gap_per_change, 1))
+            if change == np.inf:
+                return None
+            if change < best / 2:
+                best, best_at = change, done
+            stop = done == max_iter or done > 2 * best_at + 30
+            if stop or change * gap_per_change <= tol:
+                precision = self.precision()
+                gap = self._gap(S, precision)
+                if gap <= tol or stop or change == 0:
+                    break
+                gap_per_change = min(gap / change, 1e3 * gap_per_change)
+            if relax and change > SLOW * last:
+                relaxation = min(relaxation + RELAXATION_STEP, MAX_RELAXATION)
+            last = change
+        log_det = self.log_det(precision)
+        return None if np.isnan(log_det) else Certificate(precision, log_det, gap)
+
+    def precision(self) -> Rows:
+        """The symmetric Θ that the last sweep implies, with each row's diagonal entry first."""
+        m = len(self.W)
+        precision = Rows.with_room(m, m + 2 * self.betas.starts[-1])
+        symmetrise(self.schur, *self.betas, *precision)
+        return precision
+
+    def log_det(self, precision: Rows) -> float:
+        """log det Θ, or NaN unless Θ is positive definite."""
+        degrees = precision.starts[1:] - precision.starts[:-1]
+        place = degrees.argsort(kind="stable").argsort()
+        done, log_det = eliminate_sparse_rows(*precision, place, self._scratch)
+        if done < len(place):
+            log_det += dense_log_det(self._scratch[done:, done:].T)
+        return log_det
+
+    def _gap(self, S: Floats, precision: Rows) -> float:
+        """A bound on the gap per feature, valid once Θ is known to be positive definite.
+
+        With slackness exact, the gap is Σ e − log(1 + e) over the eigenvalues e of ΘW − I. That
+        is at most q / (2 − 2√q), where q = Σ e² needs no factorisation and suffers no cancellation.
+        """
+        if (self.W.diagonal() != S.diagonal()).any():
+            return np.inf
+        q = abs(squared_residual(self.W, *precision, self._scratch))
+        return q / (2 - 2 * q**0.5) / len(S) if q < 1 else np.inf
