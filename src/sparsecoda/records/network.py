@@ -1,0 +1,215 @@
+"""A fitted network: its edges, how its penalty was chosen, and its hidden factors."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from sparsecoda.errors import count_of, name_some
+
+if TYPE_CHECKING:
+    import networkx
+
+_HOW_CHOSEN = {
+    "calibrated": "calibrated against null tables",
+    "ebic": "chosen by eBIC",
+    "stars": "chosen by StARS",
+    "given": "as given",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Subspace:
+    """The hidden factors of one rank at the network's penalty, the leading one first."""
+
+    rank: int
+    mu: float
+    eigenvectors: np.ndarray
+    """Of L: features × rank, with rows as in `Network.nodes`."""
+    scores: np.ndarray
+    """Robust components: samples × rank, with rows as in `Network.samples`."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """The sparse part Θ of a precision matrix and, for a latent fit, its low-rank part L."""
+
+    edges: pd.DataFrame
+    """source, target, partial_correlation, co_present, frequency; the strongest first.
+
+    `co_present` counts the samples that hold both features, and is NaN for transformed values.
+    `frequency` is the share of subsamples whose network has the edge.
+    """
+    nodes: pd.DataFrame
+    """feature, label, lineage, degree, prevalence, component, module, then the taxonomy's ranks.
+
+    Components and modules count from 1, the largest first. A feature with no edge has 0.
+    """
+    path: pd.DataFrame
+    """lambda, n_edges, ebic, gap, converged, from the largest penalty down.
+
+    A latent fit adds mu and rank. The calibrated rule adds null_edges and chance_share, and
+    StARS adds instability. What was not worked out at a penalty is NaN.
+    """
+    rule: str
+    """What chose the penalty: calibrated, ebic, stars, or given when there was only one."""
+    lam: float
+    gamma: float
+    ebic: float
+    gap: float
+    """The duality gap per feature."""
+    gamma_choices: pd.DataFrame
+    """gamma_from, gamma_to, lambda, n_edges: what eBIC chooses on the path for each γ in [0, 1]."""
+    chance_edges: float | None
+    """The mean number of edges in null tables at this penalty. None if none were drawn."""
+    precision: pd.DataFrame
+    """Θ's upper triangle and diagonal: row, column (positions in `nodes`) and value."""
+    samples: list[str]
+    mean_log_count: np.ndarray | None
+    """Each sample's g, which the depth adjustment removes. None for transformed values."""
+    adjusted_for: list[str]
+    """'depth' if g was regressed out, then the covariates."""
+    reads_kept: float | None
+    """The share of the samples' reads that the network's features hold."""
+    drivers: pd.DataFrame
+    """column, explained, p_value: metadata columns that explain much of the table, most first."""
+    mu: float | None
+    rank: int | None
+    """None unless the fit is latent. A latent fit may have rank 0."""
+    eigenvalues: np.ndarray
+    """L's non-zero eigenvalues, the largest first."""
+    eigenvectors: np.ndarray
+    """Features × rank."""
+    components: pd.DataFrame
+    """sample, then the robust scores component_1, component_2, ..."""
+    loadings: pd.DataFrame
+    """feature, label, then the loadings component_1, component_2, ..."""
+    robust_pca_angle: float | None
+    """The largest principal angle, in degrees, between the factors' subspace and robust PCA's."""
+    notes: list[str]
+    power: str = ""
+    """When there is no edge, a sentence on what limits the power to find one."""
+    subspaces: list[Subspace] = field(default_factory=list)
+    """Latent fits of other ranks at the same penalty, where they were asked for."""
+
+    @property
+    def n_edges(self) -> int:
+        return len(self.edges)
+
+    @property
+    def latent(self) -> bool:
+        return self.rank is not None
+
+    def precision_matrix(self) -> sparse.csr_array:
+        """Θ, with rows and columns as in `nodes`."""
+        places = self.precision["row"].to_numpy(int), self.precision["column"].to_numpy(int)
+        shape = len(self.nodes), len(self.nodes)
+        upper = sparse.csr_array((self.precision["value"].to_numpy(float), places), shape=shape)
+        return sparse.csr_array(upper + sparse.triu(upper, 1).T)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables of a result folder, by name."""
+        tables = {"edges": self.edges, "nodes": self.nodes, "path": self.path}
+        if self.latent:
+            tables |= {"components": self.components, "loadings": self.loadings}
+        return tables
+
+    def summary(self) -> dict[str, Any]:
+        """The headline numbers, as plain values."""
+        return {
+            "lambda": self.lam,
+            "n_edges": self.n_edges,
+            "ebic": self.ebic,
+            "mu": self.mu,
+            "rank": self.rank,
+            "rule": self.rule,
+            "gap": self.gap,
+            "chance_edges": self.chance_edges,
+            "n_features": len(self.nodes),
+            "reads_kept": self.reads_kept,
+            "adjusted_for": self.adjusted_for,
+            "robust_pca_angle": self.robust_pca_angle,
+            "gamma_choices": self.gamma_choices.to_dict("records"),
+        }
+
+    def findings(self) -> list[str]:
+        """What was found, in a few plain sentences."""
+        sentences = [
+            self._size_finding(),
+            self._trust_finding() if self.n_edges else self.power,
+            self._factor_finding(),
+            self._driver_finding(),
+        ]
+        return [sentence for sentence in sentences if sentence]
+
+    def to_networkx(self) -> "networkx.Graph":
+        """The graph, with the tables' columns as attributes and missing values left out.
+
+        An edge's `weight` is the size of its partial correlation, since layouts and community
+        methods fail on negative weights.
+        """
+        import networkx
+
+        graph = networkx.Graph()
+        for node in self.nodes.to_dict("records"):
+            graph.add_nodes_from([(node["feature"], _known(node))])
+        for edge in self.edges.to_dict("records"):
+            ends = edge.pop("source"), edge.pop("target")
+            graph.add_edge(*ends, weight=abs(edge["partial_correlation"]), **_known(edge))
+        return graph
+
+    def __repr__(self) -> str:
+        rank = f", rank {self.rank}" if self.latent else ""
+        sizes = f"{count_of(len(self.nodes), 'feature')}, {count_of(self.n_edges, 'edge')}"
+        return f"Network({sizes}, λ = {self.lam:.3g}{rank})"
+
+    def _size_finding(self) -> str:
+        features = count_of(len(self.nodes), "feature")
+        how = f"λ = {self.lam:.3g}, {_HOW_CHOSEN.get(self.rule, f'chosen by {self.rule}')}"
+        if not self.n_edges:
+            return f"No edge was found among the {features} in {len(self.samples):,} samples."
+        positive = int((self.edges["partial_correlation"] > 0).sum())
+        return (
+            f"The network has {count_of(self.n_edges, 'edge')} ({positive:,} positive, "
+            f"{self.n_edges - positive:,} negative) among "
+            f"{(self.nodes['degree'] > 0).sum():,} of {features} ({how})."
+        )
+
+    def _trust_finding(self) -> str:
+        parts = []
+        if self.chance_edges is None:
+            parts.append("The edges were not compared with chance")
+        elif self.chance_edges < 0.5:
+            parts.append("Chance alone would give less than one edge")
+        else:
+            parts.append(f"Chance alone would give about {round(self.chance_edges):,}")
+        if thin := int((self.edges["co_present"] <= 1).sum()):
+            parts.append(f"{thin:,} of the edges join features that share at most one sample")
+        return "; ".join(parts) + "."
+
+    def _factor_finding(self) -> str:
+        if self.rank is None:
+            return ""
+        if self.rank == 0:
+            return "No hidden factor was separated from the edges."
+        verb = "was" if self.rank == 1 else "were"
+        return (
+            f"{count_of(self.rank, 'hidden factor')} (patterns that many features share) {verb} "
+            "separated from the edges."
+        )
+
+    def _driver_finding(self) -> str:
+        if self.drivers.empty or not self.n_edges:
+            return ""
+        columns, explained = self.drivers["column"], self.drivers["explained"]
+        others = f" (next: {name_some(columns.iloc[1:], limit=2)})" if len(columns) > 1 else ""
+        return (
+            f"'{columns.iloc[0]}' explains {explained.iloc[0]:.0%} of the table's variation"
+            f"{others}, so some edges may only reflect a shared response; --covariate removes it."
+        )
+
+
+def _known(attributes: dict[Any, Any]) -> dict[str, Any]:
+    return {name: value for name, value in attributes.items() if not pd.isna(value)}
