@@ -1,0 +1,102 @@
+"""The block of numbers in a sheet, parsed a few rows at a time into a sparse matrix."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from operator import itemgetter
+
+import numpy as np
+from scipy import sparse
+
+from sparsecoda.data.convert import PLAIN_NUMBER, bad_count
+from sparsecoda.io.readers import numbers
+from sparsecoda.io.readers.sheet import SEPARATOR, Sheet
+
+_BLOCK_CELLS = 500_000
+
+
+def parse_counts(sheet: Sheet, positions: Sequence[int], ids: Sequence[str]) -> sparse.csr_array:
+    """The values in the columns at `positions`, refusing the first that is no finite number."""
+    mark = _decimal_mark(sheet, positions)
+    if mark == ",":
+        sheet.source.how.append("Numbers have a decimal comma.")
+    step = max(_BLOCK_CELLS // len(positions), 1)
+    blocks = []
+    for start in range(0, len(sheet.rows), step):
+        rows = range(start, min(start + step, len(sheet.rows)))
+        values = _parse_plain(sheet.rows[start : rows.stop], positions, mark)
+        if values is None:
+            values = np.array([_parse_row(sheet, i, positions, mark, ids[i]) for i in rows])
+        blocks.append(_compressed(values))
+    return sparse.csr_array(sparse.vstack(blocks, format="csr"))
+
+
+def _compressed(values: np.ndarray) -> sparse.csr_array:
+    stored = np.flatnonzero(values != 0)
+    starts = np.searchsorted(stored, np.arange(0, values.size + 1, values.shape[1]))
+    columns = (stored % values.shape[1]).astype(np.int32)
+    data = values.ravel()[stored].astype(np.float64)
+    return sparse.csr_array((data, columns, starts.astype(np.int32)), shape=values.shape)
+
+
+def _parse_plain(rows: list[str], positions: Sequence[int], mark: str) -> np.ndarray | None:
+    """NumPy's compiled parser, or None if any cell is beyond it."""
+    if mark == ",":
+        # A point groups thousands here, so it must fail instead of passing for a decimal mark.
+        rows = [row.replace(".", "_").replace(",", ".") for row in rows]
+    with suppress(ValueError):
+        values = np.loadtxt(rows, delimiter=SEPARATOR, usecols=positions, comments=None, ndmin=2)
+        if np.isfinite(values).all():
+            return values
+    return None
+
+
+def _parse_row(
+    sheet: Sheet, row: int, positions: Sequence[int], mark: str, name: str
+) -> list[float]:
+    cells = sheet.rows[row].split(SEPARATOR)
+    values: dict[str, float] = {}
+    for position in positions:
+        if cells[position] in values:
+            continue
+        cell = cells[position].strip()
+        plain = numbers.plain_number(cell, mark)
+        is_number = mark in numbers.fitting_marks(cell) and PLAIN_NUMBER.fullmatch(plain)
+        if not is_number or not np.isfinite(float(plain)):
+            where = sheet.source.place(sheet.lines[row])
+            raise bad_count(where, name, sheet.header[position], cell)
+        values[cells[position]] = float(plain)
+    return [values[cells[position]] for position in positions]
+
+
+def _marked_rows(sheet: Sheet, positions: Sequence[int]) -> Iterator[tuple[int, list[str]]]:
+    """The distinct counts of each row that has a point or a comma among them."""
+    before, after = min(positions), len(sheet.header) - 1 - max(positions)
+    pick = itemgetter(*(position - before for position in positions), 0)
+    for line, row in zip(sheet.lines, sheet.rows, strict=True):
+        counts = row.split(SEPARATOR, before)[-1].rsplit(SEPARATOR, after)[0]
+        if numbers.has_mark(counts):
+            cells = dict.fromkeys(pick(counts.split(SEPARATOR))[:-1])
+            yield line, [cell.strip() for cell in cells]
+
+
+def _decimal_mark(sheet: Sheet, positions: Sequence[int]) -> str:
+    """The first number that fits only one mark decides for the table."""
+    doubtful: tuple[str, int] | None = None
+    has_whole_numbers = False
+    for line, cells in _marked_rows(sheet, positions):
+        for cell in cells:
+            if not numbers.has_mark(cell):
+                has_whole_numbers |= cell.isdigit() and cell != "0"
+            elif len(marks := numbers.fitting_marks(cell)) == 1:
+                return marks.pop()
+            elif marks:
+                doubtful = doubtful or (cell, line)
+    if doubtful is None:
+        return "."
+    cell, line = doubtful
+    mark = numbers.mark_by_custom(sheet, cell)
+    # Counts such as 7, 250 and 1.200 suggest thousands, whatever the custom. A worksheet is sure.
+    suggests_thousands = has_whole_numbers and mark and mark in cell and sheet.delimiter
+    if mark is None or suggests_thousands:
+        raise numbers.ambiguous(sheet, cell, line)
+    return mark

@@ -1,0 +1,39 @@
+"""The formats, told apart by content and never by file name.
+
+A format is a module with `recognises(source)` and `parse(source)`. It imports its library inside
+those functions, so that no file pays for another format.
+"""
+
+from importlib import import_module
+
+from sparsecoda.data.dataset import Dataset
+from sparsecoda.data.phylogeny import Tree
+from sparsecoda.io.readers.sheet import Sheet
+from sparsecoda.io.readers.source import FilePath, Source
+
+Content = Dataset | Tree | Sheet
+
+# Tried in order; the last takes any text.
+FORMATS = (
+    "compressed",
+    "workbook",
+    "artifact",
+    "h5ad",
+    "biom_hdf5",
+    "biom_json",
+    "newick",
+    "delimited",
+)
+MAX_NESTING = 4
+
+
+def open_file(path: FilePath, kind: str | None) -> tuple[Source, Content]:
+    """Parse a file, passing through any compression or archive around its content."""
+    source = Source.load(path, kind)
+    for _ in range(MAX_NESTING):
+        modules = (import_module(f"{__package__}.{name}") for name in FORMATS)
+        content = next(module for module in modules if module.recognises(source)).parse(source)
+        if not isinstance(content, Source):
+            return source, content
+        source = content
+    raise source.error("it is compressed many times over. Unpack it, and give the file inside.")

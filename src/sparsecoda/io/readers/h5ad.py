@@ -1,0 +1,75 @@
+"""AnnData files, as anndata 0.7 and later write them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sparsecoda.data.convert import annotated
+from sparsecoda.data.dataset import Dataset
+from sparsecoda.io.readers.hdf5 import is_hdf5, member, open_hdf5, read_column, read_csr
+from sparsecoda.io.readers.source import Source
+
+
+def recognises(source: Source) -> bool:
+    if not is_hdf5(source):
+        return False
+    with open_hdf5(source) as file:
+        return "obs" in file and "var" in file
+
+
+def parse(source: Source) -> Dataset:
+    with open_hdf5(source) as file:
+        samples, features = (_frame(source, member(source, file, axis)) for axis in ("obs", "var"))
+        source.formats.append("AnnData")
+        source.how.append("It is AnnData, with samples in obs and features in var.")
+        # By convention X is normalised wherever a layer keeps the counts.
+        path = "layers/counts" if "layers/counts" in file else "X"
+        if path not in file:
+            raise source.error("it has no X and no layer 'counts'. Store the counts in either.")
+        (source.how.append if path == "X" else source.note)(f"The values are those of {path}.")
+        values = _matrix(source, member(source, file, path), (len(samples), len(features)))
+        return annotated(values, samples, features, source.name)
+
+
+def _matrix(source: Source, stored: Any, shape: tuple[int, int]) -> Any:
+    if hasattr(stored, "dtype"):
+        return stored[()]
+    if _attribute(stored, "encoding-type") == "csc_matrix":
+        return read_csr(source, stored, shape[::-1]).T
+    return read_csr(source, stored, shape)
+
+
+def _attribute(stored: Any, name: str) -> str:
+    return _decoded(stored.attrs[name])
+
+
+def _decoded(value: Any) -> str:
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _frame(source: Source, group: Any) -> pd.DataFrame:
+    if hasattr(group, "dtype"):
+        raise source.error("it was written by anndata before 0.7. Save it with a newer version.")
+    ids = pd.Index(list(_column(source, group, _attribute(group, "_index"))), dtype=object)
+    names = [_decoded(name) for name in group.attrs.get("column-order", [])]
+    return pd.DataFrame({name: _column(source, group, name) for name in names}, ids)
+
+
+def _column(source: Source, group: Any, name: str) -> Any:
+    stored = member(source, group, name)
+    if hasattr(stored, "dtype"):
+        values = read_column(source, group, name)
+        if "categories" not in stored.attrs:
+            return values
+        return _categorical(values, read_column(source, group, f"__categories/{name}"))
+    if "codes" in stored:
+        categories = member(source, stored, "categories")
+        path = "categories" if hasattr(categories, "dtype") else "categories/values"
+        return _categorical(read_column(source, stored, "codes"), read_column(source, stored, path))
+    mask, values = (read_column(source, stored, part) for part in ("mask", "values"))
+    return np.where(mask, None, values.astype(object))
+
+
+def _categorical(codes: np.ndarray, categories: np.ndarray) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, [_decoded(name) for name in categories])

@@ -1,0 +1,71 @@
+"""Guarded access to HDF5, which BIOM 2 and AnnData are stored in."""
+
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from sparsecoda.io.readers import limits
+from sparsecoda.io.readers.source import Source
+
+_DAMAGE = (OSError, LookupError, ValueError, TypeError, RuntimeError, AttributeError, OverflowError)
+
+
+def is_hdf5(source: Source) -> bool:
+    return source.data.startswith(b"\x89HDF\r\n\x1a\n")
+
+
+@contextmanager
+def open_hdf5(source: Source) -> Iterator[Any]:
+    import h5py
+
+    with source.damage_refused("HDF5", *_DAMAGE), h5py.File(io.BytesIO(source.data), "r") as file:
+        yield file
+
+
+def member(source: Source, group: Any, path: str) -> Any:
+    """A group or array, provided that it lies in this file and fits the limits."""
+    import h5py
+
+    elsewhere = source.error(f"its '{path}' points to other data. Export it again.")
+    for name in path.split("/"):
+        if not isinstance(group.get(name, getlink=True), h5py.HardLink | None):
+            raise elsewhere
+        group = group[name]
+    if isinstance(group, h5py.Dataset):
+        if group.is_virtual or group.external:
+            raise elsewhere
+        size = group.dtype.itemsize * max(group.size, math.prod(group.chunks or ()))
+        limits.check_limit(source.name, size, limits.MAX_UNPACKED_BYTES, "bytes unpacked")
+    return group
+
+
+def read_array(source: Source, group: Any, path: str) -> np.ndarray:
+    return np.asarray(member(source, group, path)[()])
+
+
+def read_column(source: Source, group: Any, path: str) -> np.ndarray:
+    """An array with an entry, or a short row of entries, for each id."""
+    array = member(source, group, path)
+    limits.check_limit(source.name, len(array), limits.MAX_IDS, "rows or columns")
+    limits.check_limit(source.name, array.size, limits.MAX_TEXT_CELLS, "cells of text")
+    return np.asarray(array[()])
+
+
+def read_csr(source: Source, group: Any, shape: tuple[int, int]) -> sparse.csr_array:
+    data, indices, indptr = (read_array(source, group, n) for n in ("data", "indices", "indptr"))
+    # An empty table's indices may be stored as floats.
+    if any(part.size and part.dtype.kind not in "iu" for part in (indices, indptr)):
+        raise ValueError("the positions of the counts are not integers")
+    if data.dtype.kind not in "biuf":
+        raise ValueError("the counts are not numbers")
+    matrix = sparse.csr_array((data.astype(np.float64, copy=False), indices, indptr), shape=shape)
+    # SciPy's compiled loops trust the positions, and it skips its own check if the last is 0.
+    if (np.diff(matrix.indptr.astype(np.int64)) < 0).any() or matrix.indptr[-1] != len(data):
+        raise ValueError("the positions of the counts are out of order")
+    matrix.check_format(full_check=True)
+    return matrix

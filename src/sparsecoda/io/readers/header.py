@@ -1,0 +1,153 @@
+"""Finding the header among titles and comments, and squaring the rows below it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from statistics import median_high
+
+from sparsecoda.data.convert import SAMPLE_ID_HEADERS, bare_name, is_number_like
+from sparsecoda.errors import count_of
+from sparsecoda.io.readers.sheet import SEPARATOR, Sheet, split_cells
+
+FEATURE_ID_HEADERS = frozenset(
+    noun + ending
+    for noun in ("feature", "otu", "xotu", "zotu", "asv", "esv", "observation", "clade", "taxon")
+    for ending in ("", "s", "id", "ids", "name")
+) | {"representativesequence", "taxa"}
+ID_HEADERS = SAMPLE_ID_HEADERS | FEATURE_ID_HEADERS | {"id"}
+TOTAL = re.compile(r"(?:grand |row |column )?(?:totals?|sum)(?:[ _](?:reads|counts?))?:?", re.I)
+
+_ROWS_SEARCHED = 60
+
+
+def is_comment(row: str) -> bool:
+    return row.lstrip(" \t\n").startswith("#")
+
+
+def shape_of(name: str) -> str:
+    """What the names in a numbered series share: 'S0' for 'S1' and 'S27'."""
+    return re.sub(r"\d+", "0", name)
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether a column only numbers the rows, as R and pandas do for a table with no row names."""
+    return any(all(c == str(n) for n, c in enumerate(cells, start)) for start in (0, 1))
+
+
+def below_header(sheet: Sheet) -> Sheet:
+    """The rows below the header, comments included, not yet squared."""
+    position = header_position(sheet)
+    titles = [row for row in sheet.rows[:position] if not is_comment(row)]
+    if titles:
+        sheet.source.note(
+            f"{count_of(len(titles), 'line')} above the header, on line "
+            f"{sheet.lines[position]}, held no data."
+        )
+    else:
+        sheet.source.how.append(f"The header is on line {sheet.lines[position]}.")
+    body = sheet.keeping(range(position + 1, len(sheet.rows)))
+    return replace(body, header=tuple(split_cells(sheet.rows[position])))
+
+
+def header_position(sheet: Sheet) -> int:
+    first_row = next((i for i, row in enumerate(sheet.rows) if not is_comment(row)), 0)
+    start = max(first_row - _ROWS_SEARCHED, 0)
+    rows = {
+        position: split_cells(row)
+        for position, row in enumerate(sheet.rows[start : first_row + _ROWS_SEARCHED], start)
+    }
+    filled = {position: [cell for cell in cells if cell] for position, cells in rows.items()}
+    data = [position for position in rows if not is_comment(sheet.rows[position])] or list(rows)
+    usual = median_high(len(filled[position]) for position in data[len(data) // 2 :])
+
+    def is_wide(position: int) -> bool:
+        count = len(filled[position]) + (not rows[position][0])
+        apart = position + 1 in rows and sheet.lines[position + 1] > sheet.lines[position] + 1
+        is_label = filled[position][0].endswith(":") or (apart and count < usual)
+        return count >= min(usual, 2) and 2 * count > usual and not is_label
+
+    first_wide = next(filter(is_wide, data), data[0])
+    for position, cells in filled.items():
+        named = bare_name(cells[0]) in ID_HEADERS and not cells[0].endswith(":")
+        if not named or len(cells) < min(usual, 2):
+            continue
+        if position <= first_wide:
+            if is_wide(position) or not is_comment(sheet.rows[position]):
+                return position
+        elif not is_comment(sheet.rows[position]) and not any(map(is_number_like, cells)):
+            return position
+    # A header can look like a comment, or like a title if it names a single column.
+    above = first_wide - 1
+    if above not in rows or not _is_data(rows[first_wide], rows.get(first_wide + 1, [""])):
+        return first_wide
+    may_be_short = not is_comment(sheet.rows[above])
+    return above if len(rows[above]) >= len(rows[first_wide]) - may_be_short else first_wide
+
+
+def _is_data(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row holds numbers, and an id of the same series as the next row's."""
+    same_series = bool(cells[0]) and shape_of(cells[0]) == shape_of(below[0])
+    return same_series and len(cells) == len(below) > 1 and all(map(is_number_like, cells[1:]))
+
+
+def squared(sheet: Sheet, keep_comment: Callable[[str], bool] = lambda row: False) -> Sheet:
+    """Without comments and blank columns, and with every row as wide as the header."""
+    source, header = sheet.source, sheet.header
+    kept = [i for i, row in enumerate(sheet.rows) if not is_comment(row) or keep_comment(row)]
+    if skipped := len(sheet.rows) - len(kept):
+        source.how.append(f"Skipped {count_of(skipped, 'comment')} below the header.")
+    sheet = sheet.keeping(kept)
+    if not sheet.rows:
+        raise source.error("it has a header and no rows. Check that it was written in full.")
+    widths = [row.count(SEPARATOR) + 1 for row in sheet.rows]
+    longer = sum(width == len(header) + 1 for width in widths)
+    if header[0] and bare_name(header[0]) not in ID_HEADERS and 2 * longer > len(widths):
+        header = ("", *header)
+        source.how.append("The header is one cell short, as R writes it, so the ids have no name.")
+    elif _is_data(header, split_cells(sheet.rows[0])):
+        raise source.error(
+            f"the first row, '{header[0]}', holds data. Add a header that names the columns."
+        )
+    for line, width in zip(sheet.lines, widths, strict=True):
+        if width > len(header):
+            raise source.error(
+                f"the row has {width:,} cells, but the header has {len(header):,}. Name every "
+                "column, and put quotes around a cell that holds the separator.",
+                line,
+            )
+    rows = [row + SEPARATOR * (len(header) - n) for row, n in zip(sheet.rows, widths, strict=True)]
+    return _without_blank_columns(replace(sheet, rows=rows, header=header))
+
+
+def _without_blank_columns(sheet: Sheet) -> Sheet:
+    unnamed = [position for position, name in enumerate(sheet.header) if not name]
+    cells = sheet.columns(unnamed) if unnamed else []
+    blank = {position for position, column in zip(unnamed, cells, strict=True) if not any(column)}
+    if not blank:
+        return sheet
+    kept = [position for position in range(len(sheet.header)) if position not in blank]
+    split = (row.split(SEPARATOR) for row in sheet.rows)
+    rows = [SEPARATOR.join([row[position] for position in kept]) for row in split]
+    return replace(sheet, rows=rows, header=tuple(sheet.header[position] for position in kept))
+
+
+def require_names(sheet: Sheet, positions: Sequence[int]) -> None:
+    for position in positions:
+        if not sheet.header[position]:
+            raise sheet.source.error(
+                f"column {position + 1} holds values but has no name. Name it, or remove it."
+            )
+
+
+def require_ids(sheet: Sheet, ids: Sequence[str]) -> None:
+    """Refuse a blank or repeated id by its line."""
+    seen: dict[str, int] = {}
+    for line, name in zip(sheet.lines, ids, strict=True):
+        if not name:
+            raise sheet.source.error("the row has no id. Give it one, or remove it.", line)
+        if seen.setdefault(name, line) != line:
+            raise sheet.source.error(
+                f"duplicate id '{name}', which is on line {seen[name]} too. "
+                "Each must be unique: rename or merge them.",
+                line,
+            )

@@ -1,0 +1,88 @@
+"""What a file holds, and how it was read."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sparsecoda.data import convert
+from sparsecoda.data.dataset import Dataset
+from sparsecoda.data.phylogeny import Tree
+from sparsecoda.errors import count_of, name_some
+from sparsecoda.io.readers import study
+from sparsecoda.io.readers.formats import Content, open_file
+from sparsecoda.io.readers.kind import sheet_kind
+from sparsecoda.io.readers.sheet import Sheet
+from sparsecoda.io.readers.source import FilePath, Source
+
+
+def inspect_file(
+    path: FilePath,
+    *,
+    samples_in: str | None = None,
+    metadata: FilePath | pd.DataFrame | None = None,
+) -> dict[str, Any]:
+    """Describe a table, metadata, taxonomy or tree, ready for JSON.
+
+    The keys are `kind`, `format`, `how` (sentences), and `n_samples`, `n_features` and `total`
+    where they apply. For metadata, `n_features` counts the columns after the id.
+    """
+    study.check_samples_in(samples_in)
+    source, content = open_file(path, None)
+    is_table = samples_in is not None or metadata is not None
+    kind = _kind(source, content, is_table)
+    sizes: dict[str, float]
+    if kind == "table":
+        table = study.table_in(source, content)
+        parts = study.read_parts({} if metadata is None else {"metadata": metadata}, table)
+        data = study.finish_table(source, table, samples_in, parts, may_assume=True)
+        sizes = _describe_table(source, data, parts.get("metadata"))
+    elif kind == "metadata":
+        sizes = _describe_metadata(source, study.part_in(kind, source, content))
+    else:
+        sizes = {"n_features": len(study.Part(kind, study.part_in(kind, source, content)).ids)}
+    return {"kind": kind, **sizes, "format": source.format, "how": source.how}
+
+
+def _kind(source: Source, content: Content, is_table: bool) -> str:
+    if not isinstance(content, Sheet):
+        return "tree" if isinstance(content, Tree) else "table"
+    if source.kind or is_table:
+        return source.kind or "table"
+    return sheet_kind(content)
+
+
+def _describe_table(source: Source, data: Dataset, metadata: study.Part | None) -> dict[str, float]:
+    values = data.matrix.data
+    if (values < 0).any():
+        source.how.append("Some values are negative, so they are transformed and not counts.")
+    elif (values != np.floor(values)).any():
+        source.how.append("Not all values are whole numbers.")
+    if metadata is not None:
+        matched = int(data.samples.isin(metadata.ids).sum())
+        source.how.append(
+            f"Of its {len(data.samples):,} samples, {metadata.title} has {matched:,}."
+        )
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = float(values.sum())
+    if not np.isfinite(total):
+        raise source.error("the values are too large to add up. Check that they are counts.")
+    return {
+        "n_samples": len(data.samples),
+        "n_features": len(data.features),
+        "total": int(total) if total.is_integer() else total,
+    }
+
+
+def _describe_metadata(source: Source, metadata: pd.DataFrame) -> dict[str, float]:
+    numeric = [name for name, dtype in metadata.dtypes.items() if dtype.kind == "f"]
+    text = [name for name, dtype in metadata.dtypes.items() if dtype.kind != "f"]
+    for adjective, names in (("Numeric", numeric), ("Text", text)):
+        if names:
+            source.how.append(f"{adjective} columns: {name_some(names, limit=20)}.")
+    for name in text:
+        if len(stray := convert.stray_words(metadata[name])):
+            source.how.append(f"'{name}' would be numeric but for {name_some(stray.unique())}.")
+    if missing := int(metadata.isna().to_numpy().sum()):
+        source.how.append(f"It has {count_of(missing, 'missing value')}.")
+    return {"n_samples": len(metadata), "n_features": metadata.shape[1]}

@@ -1,0 +1,140 @@
+"""A sheet as sample metadata, by QIIME 2's rules where it follows them."""
+
+from collections.abc import Mapping, Sequence, Set
+
+import pandas as pd
+
+from sparsecoda.data import convert
+from sparsecoda.errors import name_some
+from sparsecoda.io.readers import numbers
+from sparsecoda.io.readers.header import (
+    ID_HEADERS,
+    TOTAL,
+    below_header,
+    counts_rows,
+    require_ids,
+    require_names,
+    squared,
+)
+from sparsecoda.io.readers.sheet import Sheet, split_cells
+
+TYPES_DIRECTIVES = ("#q2:types", "#sk:types")
+
+
+def sheet_metadata(sheet: Sheet, table_ids: Set[str] = frozenset()) -> pd.DataFrame:
+    """`table_ids` help to find the column of ids, and to tell an id like '#1' from a comment."""
+    body = below_header(sheet)
+    types = _declared_types(body)
+    sheet = squared(body, keep_comment=lambda row: split_cells(row)[0] in table_ids)
+    last = split_cells(sheet.rows[-1])[0]
+    if len(sheet.rows) > 1 and TOTAL.fullmatch(last) and last not in table_ids:
+        sheet.source.note(f"The row '{last}' is not a sample, and was left out.")
+        sheet = sheet.keeping(range(len(sheet.rows) - 1))
+    columns = sheet.columns(range(len(sheet.header)))
+    id_column = _id_column(sheet.header, columns, table_ids)
+    require_ids(sheet, columns[id_column])
+    others = [at for at, name in enumerate(sheet.header) if at != id_column and (at or name)]
+    require_names(sheet, others)
+    names = convert.as_ids((sheet.header[at] for at in others), "column name", sheet.source.name)
+    sheet.source.how.append(f"The sample ids are in {column_title(sheet, id_column)}.")
+    cells = {name: columns[at] for name, at in zip(names, others, strict=True)}
+    return typed_metadata(sheet, cells, pd.Index(columns[id_column], dtype=object), types)
+
+
+def column_title(sheet: Sheet, position: int) -> str:
+    name = sheet.header[position]
+    return f"the column '{name}'" if name else f"column {position + 1}"
+
+
+def typed_metadata(
+    sheet: Sheet,
+    columns: Mapping[str, Sequence[str]],
+    ids: pd.Index,
+    types: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    types = types or {}
+    categorical = [name for name in columns if types.get(name) == "categorical"]
+    plain = _with_plain_numbers(sheet, {n: c for n, c in columns.items() if n not in categorical})
+    typed = {}
+    for name, cells in {**columns, **plain}.items():
+        if types.get(name) == "numeric":
+            cells = _declared_numbers(sheet, name, cells)
+        typed[name] = convert.typed_column(cells, categorical=name in categorical)
+    return convert.metadata_frame(typed, ids, categorical)
+
+
+def _declared_types(body: Sheet) -> dict[str, str]:
+    for line, first, row in zip(body.lines, body.first_cells(), body.rows, strict=True):
+        if first.lower() in TYPES_DIRECTIVES:
+            declared = [cell.lower() for cell in split_cells(row)[1:]]
+            if unknown := sorted(set(declared) - {"", "numeric", "categorical"}):
+                raise body.source.error(
+                    f"{name_some(unknown)} is no column type. Write numeric or categorical.", line
+                )
+            body.source.how.append(f"The {first} row declares the columns' types.")
+            return dict(zip(body.header[1:], declared, strict=False))
+    return {}
+
+
+def _declared_numbers(sheet: Sheet, name: str, cells: Sequence[str]) -> list[str]:
+    for line, cell in zip(sheet.lines, cells, strict=True):
+        if not convert.is_missing_number(cell) and not convert.is_finite_number(cell):
+            raise sheet.source.error(
+                f"the column '{name}' is declared numeric, but holds '{cell}'. Correct or empty "
+                "the cell, or declare the column categorical.",
+                line,
+            )
+    return ["" if convert.is_missing_number(cell) else repr(float(cell)) for cell in cells]
+
+
+def _id_column(header: Sequence[str], columns: list[list[str]], table_ids: Set[str]) -> int:
+    """The first column, unless another is named as the sample id or holds the table's ids."""
+    names = [convert.bare_name(name) for name in header]
+    unique = [at for at, cells in enumerate(columns) if len(set(cells) - {""}) == len(cells)]
+    named = [at for at in unique if names[at] in convert.SAMPLE_ID_HEADERS]
+    first_is_id = names[0] in ID_HEADERS or (not names[0] and not counts_rows(columns[0]))
+    likely = [0, *named] if first_is_id else [*named, 0]
+    for position in likely:
+        if not table_ids.isdisjoint(columns[position]):
+            return position
+    for position in unique:
+        # Measurements may equal numeric ids by chance.
+        words = {cell for cell in columns[position] if not convert.is_number_like(cell)}
+        if 2 * len(words & table_ids) > len(columns[position]):
+            return position
+    return likely[0]
+
+
+def _with_plain_numbers(
+    sheet: Sheet, columns: Mapping[str, Sequence[str]]
+) -> dict[str, Sequence[str]]:
+    """The numeric columns, rewritten with a decimal point and no grouping.
+
+    A column's own numbers tell its decimal mark, or else the other columns' do.
+    """
+    marks = {
+        name: numbers.common_marks(c for c in set(cells) if not convert.is_missing_number(c))
+        for name, cells in columns.items()
+    }
+    certain = {mark for fitting in marks.values() if len(fitting) == 1 for mark in fitting}
+    plain: dict[str, Sequence[str]] = {}
+    for name, cells in columns.items():
+        if not marks[name]:
+            continue
+        mark = _mark(sheet, cells, marks[name] if len(marks[name]) == 1 else certain)
+        rewritten = {cell: numbers.plain_number(cell, mark) for cell in set(cells)}
+        plain[name] = [rewritten[cell] for cell in cells]
+    if "," in certain:
+        sheet.source.how.append("Numbers have a decimal comma.")
+    return plain
+
+
+def _mark(sheet: Sheet, cells: Sequence[str], known: set[str]) -> str:
+    if len(known) == 1:
+        return next(iter(known))
+    for line, cell in zip(sheet.lines, cells, strict=True):
+        if numbers.has_mark(cell) and not convert.is_missing_number(cell):
+            if mark := numbers.mark_by_custom(sheet, cell):
+                return mark
+            raise numbers.ambiguous(sheet, cell, line)
+    return "."

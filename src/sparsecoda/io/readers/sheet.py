@@ -1,0 +1,65 @@
+"""Rows of text cells, from a text file or a worksheet."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from sparsecoda.io.readers import limits
+from sparsecoda.io.readers.source import Source
+
+# A row is one string, so that a table's counts never become objects. `str.strip` takes this
+# character for white space, which trims empty cells too.
+SEPARATOR = "\x1f"
+
+
+def split_cells(row: str) -> list[str]:
+    """A row's cells without spaces around them, up to the last that holds anything."""
+    return [cell.strip() for cell in row.rstrip().split(SEPARATOR)]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows that are not blank. Once a header is found, every row is as wide as the header."""
+
+    source: Source
+    rows: list[str]
+    lines: list[int]
+    delimiter: str | None
+    """None for a worksheet."""
+    header: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, source: Source, records: Iterable[tuple[int, str]], delimiter: str | None
+    ) -> "Sheet":
+        filled = [(line, row.rstrip()) for line, row in records if row.strip()]
+        if not filled:
+            raise source.error("the file is empty. Check that it was written in full.")
+        width = max(row.count(SEPARATOR) for _, row in filled) + 1
+        limits.check_limit(source.name, width, limits.MAX_IDS, "columns")
+        limits.check_limit(source.name, width * len(filled), limits.MAX_TABLE_CELLS, "cells")
+        return cls(source, [row for _, row in filled], [line for line, _ in filled], delimiter)
+
+    def keeping(self, positions: Iterable[int]) -> "Sheet":
+        kept = list(positions)
+        return replace(self, rows=[self.rows[i] for i in kept], lines=[self.lines[i] for i in kept])
+
+    def first_cells(self) -> list[str]:
+        return [row.partition(SEPARATOR)[0].strip() for row in self.rows]
+
+    def columns(self, positions: Sequence[int]) -> list[list[str]]:
+        """Some columns' cells. Only the two ends of each row are split, as far as needed."""
+        width = len(self.header)
+        size = len(positions) * len(self.rows)
+        limits.check_limit(self.source.name, size, limits.MAX_TEXT_CELLS, "cells of text")
+        left = max((at + 1 for at in positions if 2 * at < width), default=0)
+        right = max((width - at for at in positions if 2 * at >= width), default=0)
+        ends = [
+            row.split(SEPARATOR, left)[:left]
+            + (row.rsplit(SEPARATOR, right)[-right:] if right else [])
+            for row in self.rows
+        ]
+        offsets = [at if 2 * at < width else at - width for at in positions]
+        return [[cells[at].strip() for cells in ends] for at in offsets]
+
+    def column(self, position: int) -> list[str]:
+        return self.columns([position])[0]
