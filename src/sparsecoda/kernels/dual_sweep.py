@@ -18,6 +18,7 @@ PASSES_PER_NEWTON_STEP = 8
 MAX_PASSES = 400
 MAX_ROUNDS = 100
 SINGULAR = 1e-13
+ROUNDING = 2e-15
 
 
 @subroutine
@@ -129,7 +130,8 @@ def sweep(
                         slope[b] -= move * gram[row + b]
                 moved *= unit[j]
                 if goal < 0:
-                    goal = max(min(INNER_REDUCTION * moved, SAFE_ERROR), negligible)
+                    noise = (k + 1) * (ROUNDING * S[j, j] * unit[j]) ** 2
+                    goal = max(min(INNER_REDUCTION * moved, SAFE_ERROR), negligible, noise)
                 if not moved > goal:
                     break
                 if passes % PASSES_PER_NEWTON_STEP == 0 and not _newton_step(

@@ -85,11 +85,19 @@ class DualAscent:
         return change / len(S)
 
     def solve(
-        self, S: Floats, lam: float, tol: float, max_iter: int, *, relax: bool = True
+        self,
+        S: Floats,
+        lam: float,
+        tol: float,
+        max_iter: int,
+        *,
+        relax: bool = True,
+        patience: int = 60,
     ) -> Certificate | None:
         """Sweep until the gap per feature is at most `tol`, or no longer falls.
 
-        Return None if W or Θ is not positive definite at the end.
+        Return None if W or Θ is not positive definite at the end, or if W has not become feasible
+        within `patience` sweeps.
         """
         gap_per_change = GAP_PER_CHANGE
         relaxation = FIRST_RELAXATION if relax else 1.0
@@ -99,12 +107,16 @@ class DualAscent:
             change = self.sweep(S, lam, relaxation, tol / max(gap_per_change, 1))
             if change == np.inf:
                 return None
+            if (self.W.diagonal() != S.diagonal()).any():
+                if done > patience or done == max_iter:
+                    return None
+                continue
             if change < best / 2:
                 best, best_at = change, done
             stop = done == max_iter or done > 2 * best_at + 30
             if stop or change * gap_per_change <= tol:
                 precision = self.precision()
-                gap = self._gap(S, precision)
+                gap = self._gap(precision)
                 if gap <= tol or stop or change == 0:
                     break
                 gap_per_change = min(gap / change, 1e3 * gap_per_change)
@@ -130,13 +142,36 @@ class DualAscent:
             log_det += dense_log_det(self._scratch[done:, done:].T)
         return log_det
 
-    def _gap(self, S: Floats, precision: Rows) -> float:
+    def _gap(self, precision: Rows) -> float:
         """A bound on the gap per feature, valid once Θ is known to be positive definite.
 
         With slackness exact, the gap is Σ e − log(1 + e) over the eigenvalues e of ΘW − I. That
         is at most q / (2 − 2√q), where q = Σ e² needs no factorisation and suffers no cancellation.
         """
-        if (self.W.diagonal() != S.diagonal()).any():
-            return np.inf
         q = abs(squared_residual(self.W, *precision, self._scratch))
-        return q / (2 - 2 * q**0.5) / len(S) if q < 1 else np.inf
+        return q / (2 - 2 * q**0.5) / len(self.W) if q < 1 else np.inf
+
+
+def feasible_start(S: Floats, weights: Floats | None, lam: float) -> Floats:
+    """S with its off-diagonal shrunk as far as every penalised pair allows."""
+    W = S * (1 - lam / max(largest_entry_penalty(S, weights), lam, np.finfo(float).tiny))
+    np.fill_diagonal(W, S.diagonal())
+    return W
+
+
+def entry_penalties(S: Floats, weights: Floats | None) -> Floats:
+    """S_ij / w_ij: up to sign, the penalty below which a pair must lie in one component."""
+    if weights is None:
+        return S
+    with np.errstate(divide="ignore", over="ignore"):
+        return np.divide(S, weights, out=np.zeros(S.shape), where=S != 0)
+
+
+def largest_entry_penalty(S: Floats, weights: Floats | None) -> float:
+    """The largest |S_ij| / w_ij over the penalised pairs."""
+    penalties = entry_penalties(S, weights)
+    if weights is not None:
+        penalties[np.isinf(penalties)] = 0
+    # Rows of this view run from one diagonal entry to the next, so nothing is copied.
+    off_diagonal = penalties.ravel()[1:].reshape(len(S) - 1, len(S) + 1)[:, :-1]
+    return float(max(off_diagonal.max(initial=0), -off_diagonal.min(initial=0)))

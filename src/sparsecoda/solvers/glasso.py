@@ -13,7 +13,13 @@ from sparsecoda.errors import InputError
 from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.components import copy_submatrix, spanning_order
 from sparsecoda.solvers.checks import as_covariance, as_floats, as_positive, as_weights
-from sparsecoda.solvers.dual_ascent import Certificate, DualAscent
+from sparsecoda.solvers.dual_ascent import (
+    Certificate,
+    DualAscent,
+    entry_penalties,
+    feasible_start,
+    largest_entry_penalty,
+)
 
 MAX_SWEEPS = 2000
 # Small components are solved together in blocks of about this size, to spare Python's overhead.
@@ -84,7 +90,7 @@ class GlassoSolver:
         self._tol = as_positive(tol, "tol")
         self._max_iter = int(np.ceil(as_positive(max_iter, "max_iter")))
         self._order, self._links = np.empty(p, np.int64), np.empty(p)
-        spanning_order(_entry_penalties(self._S, self._weights), self._order, self._links)
+        spanning_order(entry_penalties(self._S, self._weights), self._order, self._links)
         self._variances = self._S.diagonal().copy()
         self._duals: list[tuple[Ints, Floats]] = []
         none = np.empty(0, np.int64)
@@ -164,25 +170,10 @@ class GlassoSolver:
         return ascent
 
 
-def feasible_start(S: Floats, weights: Floats | None, lam: float) -> Floats:
-    """S with its off-diagonal shrunk as far as every penalised pair allows."""
-    W = S * (1 - lam / max(largest_penalty(S, weights), lam, np.finfo(float).tiny))
-    np.fill_diagonal(W, S.diagonal())
-    return W
-
-
 def _submatrix(matrix: Floats, features: Ints) -> Floats:
     part = np.empty((len(features), len(features)))
     copy_submatrix(matrix, features, part, np.arange(len(features)))
     return part
-
-
-def _entry_penalties(S: Floats, weights: Floats | None) -> Floats:
-    """Up to sign, the penalty below which each pair must lie in one component."""
-    if weights is None:
-        return S
-    with np.errstate(divide="ignore", over="ignore"):
-        return np.divide(S, weights, out=np.zeros(S.shape), where=S != 0)
 
 
 def largest_penalty(S: Floats, penalty_weights: ArrayLike | None = None) -> float:
@@ -193,11 +184,7 @@ def largest_penalty(S: Floats, penalty_weights: ArrayLike | None = None) -> floa
     >>> largest_penalty(np.array([[1, -0.5], [-0.5, 1]]))
     0.5
     """
-    penalties = np.abs(_entry_penalties(S, as_weights(penalty_weights, len(S))))
-    np.fill_diagonal(penalties, 0)
-    if penalty_weights is not None:
-        penalties[np.isinf(penalties)] = 0
-    return float(penalties.max())
+    return largest_entry_penalty(np.asarray(S, float), as_weights(penalty_weights, len(S)))
 
 
 def graphical_lasso_path(

@@ -1,0 +1,121 @@
+"""The leading eigenpairs of (S − μI)Θ, which give the best low-rank part for a sparse Θ."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sparsecoda.kernels import Floats
+
+# Pairs followed beyond those in use. They speed convergence, and show when the rank grows.
+SPARE = 3
+FIRST_SIZE = 8
+MAX_STEPS = 60
+DEPENDENT = 1e-9
+
+
+class Eigenpairs(NamedTuple):
+    """Ritz values d in falling order, with vectors that satisfy VᵀΘV = I, and ΘV."""
+
+    values: Floats
+    vectors: Floats
+    images: Floats
+
+    @property
+    def rank(self) -> int:
+        return int(np.count_nonzero(self.values > 1))
+
+    def covariance_factor(self) -> Floats:
+        """V with (Θ − L)⁻¹ = Θ⁻¹ + VVᵀ."""
+        return self.vectors[:, : self.rank] * np.sqrt(self.values[: self.rank] - 1)
+
+    def precision_factor(self) -> Floats:
+        """F with L = FFᵀ."""
+        return self.images[:, : self.rank] * np.sqrt(1 - 1 / self.values[: self.rank])
+
+
+def leading_eigenpairs(
+    S: Floats,
+    mu: float,
+    theta: csr_array,
+    inverse: Floats,
+    start: Floats,
+    tol: float,
+    at_least: int = 0,
+) -> Eigenpairs:
+    """Every pair with d > 1, by LOBPCG (Knyazev 2001) from the columns of `start`.
+
+    `inverse` is close to Θ⁻¹, and preconditions. `tol` is the error allowed in each d. The first
+    `at_least` pairs are made as accurate, whatever their d, if they are among those followed.
+    """
+    p = len(S)
+    variances = inverse.diagonal()[:, None]
+
+    def with_products(basis: Floats) -> Floats:
+        """A Θ-orthonormal basis B of the same span, stacked on ΘB and (S − μI)ΘB."""
+        images = theta @ basis
+        transform = _orthonormaliser(basis.T @ images)
+        stack = np.empty((3, p, transform.shape[1]))
+        np.matmul(basis, transform, out=stack[0])
+        np.matmul(images, transform, out=stack[1])
+        np.matmul(S, stack[1], out=stack[2])
+        stack[2] -= mu * stack[1]
+        return stack
+
+    stack = with_products(start if start.size else _fresh_vectors(S, 0, FIRST_SIZE))
+    size = known = stack.shape[2]
+    for _ in range(MAX_STEPS):
+        values, rotation = np.linalg.eigh(stack[1].T @ stack[2])
+        values, rotation = values[::-1], rotation[:, ::-1]
+        rank = int(np.count_nonzero(values > 1))
+        needed = min(rank + SPARE, p)
+        size = (
+            len(values)
+            if len(values) == p and 4 * needed > p
+            else max(needed, min(size, needed + SPARE))
+        )
+        values, rotation = values[:size], np.ascontiguousarray(rotation[:, :size])
+        momentum = stack[0, :, known:] @ rotation[known:]
+        stack = stack @ rotation
+        vectors, images, products = stack
+        known = len(values)
+        if known == p:
+            break
+        residuals = products - vectors * values
+        steps = residuals / (mu + np.maximum(values, 1) * variances)
+        errors = np.einsum("ij,ij->j", residuals, steps)
+        # A pair that is not in use need only be accurate enough to be surely below 1.
+        used = max(rank, at_least)
+        allowed = np.full(known, tol)
+        allowed[used:] += 0.01 * (1 - values[used:])
+        open_ = errors > allowed
+        if known >= needed and not open_[: used + 1].any():
+            break
+        directions = [inverse @ steps[:, open_]]
+        if known < needed:
+            directions.append(_fresh_vectors(S, known, p if 4 * needed > p else known))
+            size = 2 * known
+        elif momentum.any():
+            directions.append(momentum[:, open_])
+        new = np.hstack(directions)
+        for _ in range(2):
+            new -= vectors @ (images.T @ new)
+        stack = np.concatenate([stack, with_products(new)[:, :, known - p :]], axis=2)
+    return Eigenpairs(values, vectors, images)
+
+
+def _fresh_vectors(S: Floats, seed: int, count: int) -> Floats:
+    """Random vectors that lean toward S's leading eigenvectors, or a basis of the whole space."""
+    if 4 * count > len(S):
+        return np.diag(np.sqrt(S.diagonal()))
+    noise = np.random.default_rng(seed).standard_normal((len(S), count))
+    scale = np.sqrt(S.diagonal())[:, None]
+    return S @ (noise / scale) + 0.1 * scale * noise
+
+
+def _orthonormaliser(gram: Floats) -> Floats:
+    """T with Tᵀ·gram·T = I, leaving out directions that depend on the others."""
+    scale = 1 / np.sqrt(np.maximum(gram.diagonal(), 1e-300))[:, None]
+    values, vectors = np.linalg.eigh(gram * scale * scale.T)
+    dropped = values.searchsorted(DEPENDENT)
+    return scale * vectors[:, dropped:] / np.sqrt(values[dropped:])

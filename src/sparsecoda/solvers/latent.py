@@ -1,0 +1,181 @@
+"""The sparse + low-rank graphical model, at a given μ or a given rank."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from sparsecoda.errors import ConvergenceError, InputError
+from sparsecoda.kernels import Floats
+from sparsecoda.solvers.checks import as_covariance, as_positive, as_weights
+from sparsecoda.solvers.latent_descent import LatentDescent
+from sparsecoda.solvers.rank_search import RankSearch
+
+MAX_STEPS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class LatentFit:
+    """Θ and L at one (λ, μ). `gap` bounds the duality gap per feature; `log_det` is of Θ − L."""
+
+    lam: float
+    mu: float
+    gap: float
+    converged: bool
+    log_det: float
+    sparse: csr_array = field(repr=False)
+    """Θ, exactly symmetric and with exact zeros."""
+    eigenvalues: Floats
+    """L's positive eigenvalues, largest first."""
+    eigenvectors: Floats = field(repr=False)
+    """One column per eigenvalue, signed so that its largest entry is positive."""
+    covariance_factor: Floats = field(repr=False)
+    """V with (Θ − L)⁻¹ = Θ⁻¹ + VVᵀ. It spans the latent subspace in the units of the data."""
+    skipped_rank: int | None = None
+    """The rank that was asked for, if no μ gives it. The fit then has the next rank above."""
+
+    @property
+    def rank(self) -> int:
+        return len(self.eigenvalues)
+
+    @property
+    def n_edges(self) -> int:
+        return (self.sparse.nnz - self.sparse.shape[0]) // 2
+
+    @property
+    def factor(self) -> Floats:
+        """F with L = FFᵀ."""
+        return self.eigenvectors * np.sqrt(self.eigenvalues)
+
+    @cached_property
+    def low_rank(self) -> Floats:
+        """L, as a dense matrix."""
+        factor = self.factor
+        return factor @ factor.T
+
+
+class LatentSolver:
+    """Sparse + low-rank fits of one matrix, in any order, each started from the last.
+
+    S is trusted to be symmetric and positive semidefinite with a positive diagonal, and must not
+    change while the solver is in use. Give each thread a solver of its own.
+
+    >>> solver = LatentSolver(0.5 * np.eye(6) + 0.5)
+    >>> solver.solve(0.6, mu=3).rank, solver.solve(0.6, mu=1).rank
+    (0, 1)
+    """
+
+    def __init__(
+        self,
+        S: Floats,
+        penalty_weights: ArrayLike | None = None,
+        tol: float = 1e-10,
+        max_iter: int = MAX_STEPS,
+    ) -> None:
+        self._S = np.require(S, np.float64, ["C", "W"])
+        self._tol = as_positive(tol, "tol")
+        self._descent = LatentDescent(
+            self._S,
+            as_weights(penalty_weights, len(self._S)),
+            int(np.ceil(as_positive(max_iter, "max_iter"))),
+        )
+        self._search = RankSearch(self._descent)
+
+    def solve(self, lam: float, mu: float) -> LatentFit:
+        """The fit at one pair of penalties. Check `.converged` before using it."""
+        lam, mu = as_positive(lam, "The penalty", or_zero=True), as_positive(mu, "mu")
+        found = self._descent.minimise(lam, mu, self._tol)
+        if found is None:
+            variances = self._S.diagonal()
+            log_det = -float(np.log(variances).sum())
+            none = np.empty((len(variances), 0))
+            sparse = csr_array(np.diag(1 / variances))
+            return LatentFit(lam, mu, np.inf, False, log_det, sparse, np.empty(0), none, none)
+        iterate, gap = found
+        pairs, converged = iterate.pairs, bool(gap <= self._tol)
+        vectors, singular_values, _ = np.linalg.svd(pairs.precision_factor(), full_matrices=False)
+        vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(pairs.rank)])
+        return LatentFit(
+            lam=lam,
+            mu=mu,
+            gap=float(gap) if converged else np.inf,
+            converged=converged,
+            log_det=iterate.theta_log_det - float(np.log(pairs.values[: pairs.rank]).sum()),
+            sparse=iterate.theta.sorted_indices(),
+            eigenvalues=singular_values**2,
+            eigenvectors=vectors,
+            covariance_factor=pairs.covariance_factor(),
+        )
+
+    def solve_rank(self, lam: float, rank: int) -> LatentFit:
+        """The fit at the geometric midpoint of the interval of μ that gives this rank.
+
+        Raises InputError if the rank is out of reach, and ConvergenceError if the interval cannot
+        be found. Check `.converged` and `.skipped_rank` on the result.
+        """
+        lam = as_positive(lam, "The penalty", or_zero=True)
+        if isinstance(rank, bool) or not isinstance(rank, Integral) or rank < 0:
+            raise InputError(f"The rank is {rank!r}. Give a whole number that is zero or more.")
+        tried = int(rank)
+        while True:
+            # A narrow interval can hide within the error of a quick search.
+            for accuracy in (3e-3, 1e-6):
+                fit = self.solve(lam, self._search.midpoint(lam, tried, accuracy))
+                if fit.rank == tried or not fit.converged:
+                    return fit if tried == rank else replace(fit, skipped_rank=int(rank))
+            tried += 1
+
+
+def latent_graphical_lasso(
+    S: ArrayLike,
+    lam: float,
+    *,
+    mu: float | None = None,
+    rank: int | None = None,
+    penalty_weights: ArrayLike | None = None,
+    tol: float = 1e-10,
+) -> LatentFit:
+    """Split a precision matrix into a sparse network Θ and the effect L of hidden factors.
+
+    Minimise over Θ − L ≻ 0 and L ⪰ 0
+
+        −log det(Θ − L) + ⟨S, Θ − L⟩ + λ Σ_{i≠j} w_ij |Θ_ij| + μ tr L
+
+    (Chandrasekaran, Parrilo and Willsky 2012, Annals of Statistics 40:1935).
+
+    Parameters
+    ----------
+    S
+        A correlation or covariance matrix.
+    lam
+        The penalty λ on edges.
+    mu, rank
+        Give one. For a rank, μ is the geometric midpoint of the interval that gives it, or a
+        factor of 2 inside an interval with only one end. If no μ gives the rank, the fit has
+        the next one above, and `.skipped_rank` says so.
+    penalty_weights
+        The symmetric matrix w. A zero leaves its pair unpenalised.
+    tol
+        The duality gap per feature to reach. ConvergenceError is raised short of it.
+
+    Examples
+    --------
+    One hidden factor explains why six features all correlate, so no edge is needed:
+
+    >>> fit = latent_graphical_lasso(0.5 * np.eye(6) + 0.5, 0.3, mu=1)
+    >>> fit.rank, fit.n_edges
+    (1, 0)
+    """
+    if (mu is None) == (rank is None):
+        raise InputError("Give either mu or rank, and not both: each sets the size of L.")
+    solver = LatentSolver(as_covariance(S), penalty_weights, tol)
+    fit = solver.solve(lam, mu) if mu is not None else solver.solve_rank(lam, rank)  # type: ignore[arg-type]
+    if not fit.converged:
+        raise ConvergenceError(
+            f"The sparse + low-rank fit at lambda = {fit.lam:g} and mu = {fit.mu:g} did not reach "
+            f"a duality gap of {tol:g} per feature. Use larger penalties, or a larger tol."
+        )
+    return fit
