@@ -1,4 +1,4 @@
-"""Anderson mixing, for fixed-point iterations whose residuals are sparse."""
+"""Anderson mixing, for fixed-point iterations whose residuals may be sparse."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ class AndersonMixer:
 
     def __init__(self, size: int, depth: int) -> None:
         self.outputs: list[Floats] = []
-        self._residuals: list[tuple[Ints, Floats]] = []
+        self._residuals: list[tuple[Ints | slice, Floats]] = []
         self._gram = np.zeros((depth, depth))
         self._dense = np.zeros(size)
 
@@ -18,7 +18,7 @@ class AndersonMixer:
         self.outputs.clear()
         self._residuals.clear()
 
-    def add(self, output: Floats, places: Ints, residual: Floats) -> None:
+    def add(self, output: Floats, places: Ints | slice, residual: Floats) -> None:
         """Record one step, with its residual's non-zero entries and their places."""
         if len(self.outputs) == len(self._gram):
             del self.outputs[0], self._residuals[0]

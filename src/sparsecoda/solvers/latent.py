@@ -11,10 +11,10 @@ from scipy.sparse import csr_array
 from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.kernels import Floats
 from sparsecoda.solvers.checks import as_covariance, as_positive, as_weights
-from sparsecoda.solvers.latent_descent import LatentDescent
+from sparsecoda.solvers.latent_minimiser import LatentMinimiser
 from sparsecoda.solvers.rank_search import RankSearch
 
-MAX_STEPS = 5000
+MAX_STEPS = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,34 +77,27 @@ class LatentSolver:
     ) -> None:
         self._S = np.require(S, np.float64, ["C", "W"])
         self._tol = as_positive(tol, "tol")
-        self._descent = LatentDescent(
+        self._minimiser = LatentMinimiser(
             self._S,
             as_weights(penalty_weights, len(self._S)),
             int(np.ceil(as_positive(max_iter, "max_iter"))),
         )
-        self._search = RankSearch(self._descent)
+        self._search = RankSearch(self._minimiser)
 
     def solve(self, lam: float, mu: float) -> LatentFit:
         """The fit at one pair of penalties. Check `.converged` before using it."""
         lam, mu = as_positive(lam, "The penalty", or_zero=True), as_positive(mu, "mu")
-        found = self._descent.minimise(lam, mu, self._tol)
-        if found is None:
-            variances = self._S.diagonal()
-            log_det = -float(np.log(variances).sum())
-            none = np.empty((len(variances), 0))
-            sparse = csr_array(np.diag(1 / variances))
-            return LatentFit(lam, mu, np.inf, False, log_det, sparse, np.empty(0), none, none)
-        iterate, gap = found
-        pairs, converged = iterate.pairs, bool(gap <= self._tol)
+        primal, _, gap = self._minimiser.minimise(lam, mu, self._tol)
+        pairs = primal.pairs
         vectors, singular_values, _ = np.linalg.svd(pairs.precision_factor(), full_matrices=False)
         vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(pairs.rank)])
         return LatentFit(
             lam=lam,
             mu=mu,
-            gap=float(gap) if converged else np.inf,
-            converged=converged,
-            log_det=iterate.theta_log_det - float(np.log(pairs.values[: pairs.rank]).sum()),
-            sparse=iterate.theta.sorted_indices(),
+            gap=gap,
+            converged=gap <= self._tol,
+            log_det=primal.log_det,
+            sparse=primal.theta.sorted_indices(),
             eigenvalues=singular_values**2,
             eigenvectors=vectors,
             covariance_factor=pairs.covariance_factor(),

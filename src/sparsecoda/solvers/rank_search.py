@@ -12,7 +12,7 @@ import numpy as np
 from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.kernels import Floats
 from sparsecoda.solvers.eigenpairs import FIRST_SIZE, Eigenpairs
-from sparsecoda.solvers.latent_descent import LatentDescent
+from sparsecoda.solvers.latent_minimiser import LatentMinimiser
 
 # As a share of the smallest variance. Below it, L is all but unpenalised.
 SMALLEST_MU = 1e-3
@@ -39,15 +39,15 @@ class Probe(NamedTuple):
 class RankSearch:
     """Finds intervals at one λ after another, each time starting from the last ends found."""
 
-    def __init__(self, descent: LatentDescent) -> None:
-        self._descent = descent
-        self._floor = SMALLEST_MU * descent.S.diagonal().min()
+    def __init__(self, minimiser: LatentMinimiser) -> None:
+        self._minimiser = minimiser
+        self._floor = SMALLEST_MU * minimiser.S.diagonal().min()
         self._ends: dict[int, float] = {}
 
     def midpoint(self, lam: float, rank: int, accuracy: float) -> float:
         """The geometric midpoint of the rank's interval, to about this relative accuracy."""
         # The bound costs an eigendecomposition, and small ranks are quicker to try.
-        if rank >= min(FIRST_SIZE, len(self._descent.S)) and rank > self._highest_rank:
+        if rank >= min(FIRST_SIZE, len(self._minimiser.S)) and rank > self._highest_rank:
             raise InputError(
                 f"Rank {rank} cannot be had: it must be below the number of features, and at most "
                 f"the rank of S (samples less one). Choose a rank from 0 to {self._highest_rank}."
@@ -67,7 +67,7 @@ class RankSearch:
 
     @cached_property
     def _highest_rank(self) -> int:
-        S = self._descent.S
+        S = self._minimiser.S
         scale = np.sqrt(S.diagonal())
         rank = np.linalg.matrix_rank(S / scale / scale[:, None], tol=1e-8, hermitian=True)
         return min(int(rank), len(S) - 1)
@@ -94,21 +94,21 @@ class RankSearch:
 
     def _first_guess(self, index: int, probes: list[Probe]) -> float:
         if not probes:
-            S = self._descent.S
+            S = self._minimiser.S
             # About the size of S's leading eigenvalues.
             mu = float(np.vdot(S, S) / S.trace())
-            probes = [Probe.of(mu, self._descent.pairs_without_edges(mu))]
+            probes = [Probe.of(mu, self._minimiser.without_edges(mu).primal.pairs)]
         return max(_secant(probes[-1:], index), self._floor)
 
     def _probe(self, lam: float, mu: float, accuracy: float, index: int) -> Probe:
-        tol = 10 * accuracy**2 / len(self._descent.S)
-        found = self._descent.minimise(lam, mu, tol, certify=False, at_least=index + 1)
-        if found is None or found[1] > tol:
+        tol = 10 * accuracy**2 / len(self._minimiser.S)
+        found = self._minimiser.minimise(lam, mu, tol, certify=False, n_accurate=index + 1)
+        if found.gap > tol:
             raise ConvergenceError(
                 f"The search for a rank did not converge at lambda = {lam:g} and mu = {mu:g}. "
                 "Use a larger lambda or a lower rank."
             )
-        return Probe.of(mu, found[0].pairs)
+        return Probe.of(mu, found.primal.pairs)
 
 
 def _secant(probes: list[Probe], index: int) -> float:

@@ -1,0 +1,105 @@
+"""The sure way to a sparse + low-rank fit, for problems on which the quick descent stalls.
+
+That happens at small λ, where Θ is dense enough to stand in for L. Douglas–Rachford splitting is
+indifferent to this, and converges whenever a solution exists, but each step takes two full
+eigendecompositions. It acts on the pair (R, Θ): one half holds −log det R + ⟨S, R⟩ and the penalty
+on Θ, and the other holds L = Θ − R ⪰ 0 and its trace. Anderson mixing is safeguarded as in Fu,
+Zhang and Boyd 2020 (SIAM Journal on Scientific Computing 42:A3560), which keeps that guarantee.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sparsecoda.kernels import Floats
+from sparsecoda.solvers.anderson import AndersonMixer
+from sparsecoda.solvers.dual_ascent import dense_log_det
+from sparsecoda.solvers.latent_problem import LatentProblem, Solution
+
+DEPTH = 10
+STEPS_PER_CHECK = 10
+# The step size is fixed after this many changes, as the guarantee requires.
+MAX_RESCALINGS = 20
+# In units of the inverse variances. Beyond it, rounding swamps the gap, or there is no solution.
+LARGEST_PRECISION = 1e9
+
+
+def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) -> Solution:
+    """Iterate until the gap is within `tol`. Otherwise return the start, with an infinite gap."""
+    p = len(problem.S)
+    # The steps work on the correlation scale, where one step size suits every entry.
+    deviations = np.sqrt(problem.S.diagonal())
+    units = np.outer(deviations, deviations)
+    S, mu = problem.S / units, problem.mu / units.diagonal()
+    bound = problem.lam * (1 if problem.weights is None else problem.weights) / units
+    np.fill_diagonal(bound, 0)
+
+    theta, F = start.primal.theta.toarray(), start.primal.pairs.precision_factor()
+    point = np.stack([theta - F @ F.T, theta]) * units
+    delta = np.clip(start.delta / units, -bound, bound)
+    rho = _step_size(point, delta) or 1.0
+    state = point + np.stack([-delta, delta]) / rho
+    mixer = AndersonMixer(state.size, DEPTH)
+    first = last = np.inf
+    accepted = rescalings = 0
+    for done in range(1, max_iter + 1):
+        delta = np.clip(rho * state[1], -bound, bound)
+        sparse = np.where(np.abs(delta) < bound, 0, state[1] - delta / rho)
+        point = np.stack([_log_det_step(state[0] - S / rho, rho), sparse])
+        move = _low_rank_step(2 * point - state, mu / rho) - point
+        squares = float(np.vdot(move, move))
+        if not np.abs(point[0].diagonal()).max() < LARGEST_PRECISION:
+            break
+        if done % STEPS_PER_CHECK == 0:
+            is_close = rho**2 * squares < tol * p
+            if is_close and (solution := _certify(problem, sparse / units, delta * units, tol)):
+                return solution
+            balanced = _step_size(point, delta)
+            if balanced and rescalings < MAX_RESCALINGS and not 0.5 < balanced / rho < 2:
+                state = point + (state - point) * (rho / balanced)
+                rho, rescalings, first = balanced, rescalings + 1, np.inf
+                mixer.clear()
+                continue
+        if len(mixer.outputs) > 1:
+            if squares > min(last, 1e12 * first / (1 + accepted) ** 3):
+                state = mixer.outputs[-1]
+                mixer.clear()
+                continue
+            accepted += 1
+        first, last = squares if first == np.inf else first, squares
+        mixer.add(state + move, slice(None), move.ravel())
+        state = np.zeros_like(state)
+        for weight, output in zip(mixer.weights(), mixer.outputs, strict=True):
+            state += weight * output
+    return start._replace(gap=np.inf)
+
+
+def _step_size(point: Floats, delta: Floats) -> float:
+    """The ρ at which the primal and the dual point weigh the same."""
+    return float(np.linalg.norm(delta) / np.linalg.norm(point[1]))
+
+
+def _log_det_step(centre: Floats, rho: float) -> Floats:
+    """The R that minimises −log det R + ρ/2 ‖R − centre‖²."""
+    values, vectors = np.linalg.eigh(centre)
+    larger_root = (np.abs(values) + np.sqrt(values**2 + 4 / rho)) / 2
+    vectors *= np.sqrt(np.where(values > 0, larger_root, 1 / (rho * larger_root)))
+    return vectors @ vectors.T
+
+
+def _low_rank_step(centre: Floats, cost: Floats) -> Floats:
+    """The pair (R, Θ) that minimises cost · diag(L) + ½‖pair − centre‖², with L = Θ − R ⪰ 0."""
+    values, vectors = np.linalg.eigh((centre[1] - centre[0]) / 2 - np.diag(cost))
+    factor = vectors[:, values > 0] * np.sqrt(values[values > 0])
+    middle, half = (centre[0] + centre[1]) / 2, factor @ factor.T
+    return np.stack([middle - half, middle + half])
+
+
+def _certify(problem: LatentProblem, theta: Floats, delta: Floats, tol: float) -> Solution | None:
+    theta = np.triu(theta) + np.triu(theta, 1).T
+    log_det = dense_log_det(theta.copy())
+    if np.isnan(log_det):
+        return None
+    inverse = np.diag(1 / theta.diagonal())
+    primal = problem.primal(csr_array(theta), log_det, inverse, inverse, tol)
+    gap = problem.gap(primal, delta, tol)
+    return Solution(primal, delta, gap) if gap <= tol else None
