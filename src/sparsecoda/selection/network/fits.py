@@ -1,0 +1,93 @@
+"""Plain and latent fits behind one interface, so that each rule serves both."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from sparsecoda.solvers.glasso import GlassoSolver
+from sparsecoda.solvers.latent import LatentFit, LatentSolver
+
+TOLERANCE = 1e-10
+# Fits of null tables and subsamples are only averaged, so an edge more or less does no harm.
+RESAMPLE_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """λ, with μ or a rank for a latent fit."""
+
+    lam: float
+    mu: float | None = None
+    rank: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    lam: float
+    gap: float
+    converged: bool
+    precision: sparse.csr_array
+    """Θ."""
+    deviance: float
+    """⟨S, Θ − L⟩ − log det(Θ − L)."""
+    latent: LatentFit | None
+
+    @property
+    def n_features(self) -> int:
+        return self.precision.shape[0]
+
+    @property
+    def n_edges(self) -> int:
+        return (self.precision.nnz - self.n_features) // 2
+
+    @property
+    def rank(self) -> int:
+        return 0 if self.latent is None else self.latent.rank
+
+    @property
+    def penalty(self) -> Penalty:
+        """What fits the same model to another table."""
+        return Penalty(self.lam, None if self.latent is None else self.latent.mu)
+
+    def pairs(self) -> np.ndarray:
+        """Each edge (i, j) with i < j as the number i·p + j, sorted."""
+        upper = sparse.triu(self.precision, 1)
+        return np.sort(upper.row.astype(np.int64) * self.n_features + upper.col)
+
+
+class Fitter:
+    """Fits of one matrix, each started from the last. One for each thread."""
+
+    def __init__(self, S: np.ndarray, weights: np.ndarray | None, tol: float = TOLERANCE) -> None:
+        self.S, self._weights, self._tol = S, weights, tol
+        self._plain: GlassoSolver | None = None
+        self._latent: LatentSolver | None = None
+
+    def fit(self, penalty: Penalty) -> Fit:
+        """Check `.converged` before use. A rank that cannot be had raises InputError."""
+        if penalty.mu is None and not penalty.rank:
+            self._plain = self._plain or GlassoSolver(self.S, self._weights, self._tol)
+            plain = self._plain.solve(penalty.lam)
+            deviance = self._inner_product(plain.precision) - plain.log_det
+            return Fit(penalty.lam, plain.gap, plain.converged, plain.precision, deviance, None)
+        self._latent = self._latent or LatentSolver(self.S, self._weights, self._tol)
+        if penalty.mu is None:
+            latent = self._latent.solve_rank(penalty.lam, penalty.rank or 0)
+        else:
+            latent = self._latent.solve(penalty.lam, penalty.mu)
+        explained = float(np.vdot(latent.factor, self.S @ latent.factor))
+        deviance = self._inner_product(latent.sparse) - explained - latent.log_det
+        return Fit(penalty.lam, latent.gap, latent.converged, latent.sparse, deviance, latent)
+
+    def until_failure(self, penalties: Iterable[Penalty]) -> Iterator[Fit]:
+        """Converged fits at falling penalties. Below one that fails, all are harder still."""
+        for penalty in penalties:
+            if not (fit := self.fit(penalty)).converged:
+                return
+            yield fit
+
+    def _inner_product(self, precision: sparse.csr_array) -> float:
+        entries = precision.tocoo()
+        return float(self.S[entries.row, entries.col] @ entries.data)

@@ -1,0 +1,68 @@
+"""Choosing the number of hidden factors by eBIC."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import eigh
+
+from sparsecoda.data.network_input import NetworkInput
+from sparsecoda.errors import InputError
+from sparsecoda.selection.network import ebic
+from sparsecoda.selection.network.fits import Fit, Fitter, Penalty
+from sparsecoda.selection.parallel import Workers
+
+STEP_NAME = "Choosing the rank"
+# The search ends after this many ranks in a row that do not improve the score.
+PATIENCE = 2
+
+
+def highest_rank(data: NetworkInput) -> int:
+    """A bound: the factors must leave some variation among the samples and the features."""
+    n_samples, n_features = data.table.shape
+    return min(n_samples - data.basis.shape[1], n_features) - 1
+
+
+def noise_level(data: NetworkInput, lambdas: tuple[float, ...] | None) -> float:
+    """About the largest entry of S that chance gives, or the user's penalty nearest to it."""
+    variance = float(np.median(data.variances * data.scale**2))
+    level = variance * float(np.sqrt(4 * np.log(len(data.columns)) / data.n_groups))
+    return min(lambdas, key=lambda lam: abs(np.log(lam / level))) if lambdas else level
+
+
+def best_rank(
+    data: NetworkInput, fitter: Fitter, lam: float, gamma: float, workers: Workers
+) -> int:
+    """The rank of least eBIC at this penalty."""
+    best, least = 0, np.inf
+    for rank in range(highest_rank(data) + 1):
+        if rank > best + PATIENCE:
+            break
+        workers.report(STEP_NAME, rank, best + PATIENCE + 1)
+        try:
+            fit = fitter.fit(Penalty(lam, rank=rank))
+        except InputError:
+            break
+        if fit.converged and fit.rank == rank:
+            score = ebic.score(_unshrunk(fit, fitter.S), len(data.table), gamma)
+            if score < least:
+                best, least = rank, score
+    workers.report(STEP_NAME, 1, 1)
+    return best
+
+
+def _unshrunk(fit: Fit, S: np.ndarray) -> Fit:
+    """The fit with the deviance of the best L of the same span, had μ not shrunk it.
+
+    A higher rank comes with a smaller μ. As fitted, it would gain by shrinking the true factors
+    less, even if its further factor were noise.
+    """
+    if fit.latent is None or not fit.rank:
+        return fit
+    V = fit.latent.covariance_factor
+    images = fit.precision @ V
+    spread, gram = images.T @ S @ images, V.T @ images
+    sizes = eigh(spread, gram, eigvals_only=True).clip(min=1)
+    inner = np.eye(fit.rank) + gram
+    fitted_gain = np.trace(np.linalg.solve(inner, spread)) - np.linalg.slogdet(inner)[1]
+    best_gain = (sizes - 1 - np.log(sizes)).sum()
+    return replace(fit, deviance=fit.deviance + fitted_gain - best_gain)

@@ -1,0 +1,71 @@
+"""StARS (Liu, Roeder and Wasserman 2010): the densest network that subsamples agree on."""
+
+from itertools import islice
+
+import numpy as np
+
+from sparsecoda.errors import ConvergenceError
+from sparsecoda.selection.network.fits import Fit
+from sparsecoda.selection.network.path import Choice, Path
+from sparsecoda.selection.network.subsamples import USUAL_SHARE, edge_frequencies
+
+THRESHOLD = 0.05
+STEP = 1.1
+BATCH = 4
+# Among few features, true edges that enter together cross the threshold for a moment. So a
+# crossing is final only once subsamples have this many edges for each feature.
+EDGES_PER_FEATURE = 2
+
+
+def choose(path: Path) -> Choice:
+    """The smallest penalty whose instability, made monotone, is within the threshold."""
+    instability: dict[float, float] = {}
+    walk, crossed = path.descend(STEP), False
+    while not crossed and (batch := list(islice(walk, BATCH))):
+        crossed = _measure(path, batch, instability)
+    if not instability:
+        raise ConvergenceError(
+            "StARS has no penalty at which every subsample converged. Use larger --lambdas."
+        )
+    lambdas = list(instability)
+    stable = [lam for lam in lambdas if instability[lam] <= THRESHOLD]
+    if stable and stable[-1] != lambdas[-1]:
+        between = path.refine(stable[-1], lambdas[lambdas.index(stable[-1]) + 1])
+        _measure(path, between, instability)
+
+    lambdas = sorted(instability)
+    monotone = np.minimum.accumulate([instability[lam] for lam in lambdas])
+    curve = dict(zip(lambdas, monotone.tolist(), strict=True))
+    stable = [lam for lam in lambdas if curve[lam] <= THRESHOLD]
+    notes = []
+    if not stable:
+        notes.append(f"StARS's instability is above {THRESHOLD} at every penalty of the grid.")
+    elif len(stable) == len(lambdas) and not crossed:
+        notes.append(
+            f"StARS's threshold of {THRESHOLD} was not reached: the instability at the smallest "
+            f"penalty is {monotone[0]:.2g}."
+        )
+    chosen = path.fit(stable[0]) if stable else path.fits[0] if path.given else path.empty
+    assert chosen is not None
+    return Choice(chosen, {"instability": curve}, notes)
+
+
+def _measure(path: Path, fits: list[Fit], instability: dict[float, float]) -> bool:
+    """Add 4·mean θ(1 − θ) at each fit's penalty. Return whether no smaller one can be stable."""
+    if not fits:
+        return True
+    n_samples, n_features = path.data.table.shape
+    n_pairs = n_features * (n_features - 1) / 2
+    share = USUAL_SHARE if n_samples <= 144 else 10 / np.sqrt(n_samples)
+    for fit, found in zip(fits, edge_frequencies(path, fits, share), strict=True):
+        if found is None:
+            return True
+        n_edges = found.shares.sum()
+        value = float(4 * found.shares @ (1 - found.shares) / n_pairs)
+        # The complete graph is stable too, and a coarse grid can jump straight to it.
+        mostly_full = n_edges - path.data.n_unpenalised > max(n_pairs / 2, n_features - 1)
+        if not mostly_full or value > THRESHOLD:
+            instability[fit.lam] = value
+        if mostly_full or (value > THRESHOLD and n_edges >= EDGES_PER_FEATURE * n_features):
+            return True
+    return False

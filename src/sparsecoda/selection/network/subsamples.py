@@ -1,0 +1,49 @@
+"""How often each edge is found in subsamples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparsecoda.data.network_input import NetworkInput
+from sparsecoda.selection.network.fits import RESAMPLE_TOLERANCE, Fit, Fitter, Penalty
+from sparsecoda.selection.network.path import Path
+from sparsecoda.selection.resampling import generator, subsample
+
+N_SUBSAMPLES = 20
+USUAL_SHARE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Frequencies:
+    """The pairs found at one penalty, numbered as in `Fit.pairs`, and how often each was."""
+
+    pairs: np.ndarray
+    shares: np.ndarray
+
+    def of(self, pairs: np.ndarray) -> np.ndarray:
+        shares = np.zeros(len(pairs))
+        _, wanted, found = np.intersect1d(pairs, self.pairs, True, return_indices=True)
+        shares[wanted] = self.shares[found]
+        return shares
+
+
+def edge_frequencies(
+    path: Path, fits: list[Fit], share: float = USUAL_SHARE
+) -> list[Frequencies | None]:
+    """For each fit, over subsamples of this share of the groups. None if one did not converge."""
+    shared = path.data, [fit.penalty for fit in fits], share, path.settings.seed
+    found = path.workers.map(_subsample_edges, shared, range(N_SUBSAMPLES), "Refitting subsamples")
+    frequencies: list[Frequencies | None] = [None] * len(fits)
+    for place, lists in enumerate(zip(*found, strict=False)):
+        pairs, counts = np.unique(np.concatenate(lists), return_counts=True)
+        frequencies[place] = Frequencies(pairs, counts / N_SUBSAMPLES)
+    return frequencies
+
+
+def _subsample_edges(
+    shared: tuple[NetworkInput, list[Penalty], float, int], index: int
+) -> list[np.ndarray]:
+    data, penalties, share, seed = shared
+    rows = subsample(data.groups, share, generator(seed, "network subsample", index))
+    fitter = Fitter(data.matrix(rows), data.weights, RESAMPLE_TOLERANCE)
+    return [fit.pairs() for fit in fitter.until_failure(penalties)]

@@ -1,0 +1,88 @@
+"""A latent fit's hidden factors: robust components, loadings, and robust PCA's second opinion."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import subspace_angles
+
+from sparsecoda.data.network_input import NetworkInput
+from sparsecoda.errors import ConvergenceError, InputError
+from sparsecoda.records.network import Subspace
+from sparsecoda.selection.network.fits import Fit, Penalty
+from sparsecoda.selection.network.path import Path
+from sparsecoda.selection.network.rank import highest_rank
+from sparsecoda.selection.parallel import Workers
+from sparsecoda.solvers.robust_pca import robust_pca
+
+# Robust PCA takes hundreds of decompositions, each of about n·p·min(n, p) operations.
+MAX_ROBUST_PCA_WORK = 1e9
+
+
+def eigenpairs(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+    """L's non-zero eigenvalues and their vectors. A plain fit has none."""
+    if fit.latent is None:
+        return np.empty(0), np.empty((fit.n_features, 0))
+    return fit.latent.eigenvalues, fit.latent.eigenvectors
+
+
+def component_table(data: NetworkInput, fit: Fit, samples: list[str]) -> pd.DataFrame:
+    """The scores zⱼ = Xℓⱼ. With no factor, a header and no rows."""
+    return _beside(pd.DataFrame({"sample": samples}), data.table @ _loadings(fit))
+
+
+def loading_table(fit: Fit, nodes: pd.DataFrame) -> pd.DataFrame:
+    """The loadings ℓⱼ = uⱼ / √λⱼ. With no factor, a header and no rows."""
+    return _beside(nodes[["feature", "label"]], _loadings(fit))
+
+
+def subspaces(path: Path, chosen: Fit, ranks: Sequence[int]) -> list[Subspace]:
+    """The fits of these ranks at the chosen penalty, without those that cannot be had."""
+    found = []
+    wanted = sorted({rank for rank in ranks if 1 <= rank <= highest_rank(path.data)})
+    for done, rank in enumerate(wanted):
+        path.workers.report("Fitting other ranks", done, len(wanted))
+        try:
+            fit = chosen if rank == chosen.rank else path.fitter.fit(Penalty(chosen.lam, rank=rank))
+        except InputError:
+            break
+        if fit.converged and fit.latent is not None and fit.rank == rank:
+            scores = path.data.table @ _loadings(fit)
+            found.append(Subspace(rank, fit.latent.mu, fit.latent.eigenvectors, scores))
+    path.workers.report("Fitting other ranks", len(wanted), len(wanted))
+    return found
+
+
+def robust_pca_angle(
+    data: NetworkInput, fit: Fit, workers: Workers
+) -> tuple[float | None, list[str]]:
+    """The largest principal angle in degrees between the fit's factors and robust PCA's of X."""
+    if fit.latent is None or not fit.rank:
+        return None, []
+    skipped = "The hidden factors were not compared with robust PCA's, since"
+    if data.table.size * min(data.table.shape) > MAX_ROBUST_PCA_WORK:
+        return None, [f"{skipped} the table is too large."]
+    workers.report("Robust PCA", 0, 1)
+    try:
+        low_rank = robust_pca(data.table).low_rank
+    except ConvergenceError:
+        return None, [f"{skipped} that did not converge."]
+    finally:
+        workers.report("Robust PCA", 1, 1)
+    _, sizes, directions = np.linalg.svd(low_rank, full_matrices=False)
+    if (sizes > 1e-6 * np.linalg.norm(data.table)).sum() < fit.rank:
+        return None, [f"{skipped} that found fewer than {fit.rank}."]
+    # L's eigenvectors lie in the space of precisions. V lies in that of the data.
+    V = fit.latent.covariance_factor / data.scale[:, None]
+    return float(np.degrees(subspace_angles(V, directions[: fit.rank].T).max())), []
+
+
+def _loadings(fit: Fit) -> np.ndarray:
+    values, vectors = eigenpairs(fit)
+    return vectors / np.sqrt(values)
+
+
+def _beside(names: pd.DataFrame, values: np.ndarray) -> pd.DataFrame:
+    columns = [f"component_{number + 1}" for number in range(values.shape[1])]
+    table = pd.concat([names, pd.DataFrame(values, columns=columns)], axis=1)
+    return table if columns else names.iloc[:0]
