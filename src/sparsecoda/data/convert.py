@@ -9,13 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from sparsecoda.data.dataset import Dataset
-from sparsecoda.data.taxonomy import RANKS, clean_ranks, is_lineage, parse_lineages
-from sparsecoda.errors import InputError, name_some
+from sparsecoda.data.taxonomy import taxonomy_in
+from sparsecoda.errors import InputError, count_of, name_some
 
 SAMPLE_ID_HEADERS = frozenset(
     {"sampleid", "sampleids", "samplename", "samplenames", "sample", "samples", "xsampleid"}
 )
-LINEAGE_HEADERS = ("taxonomy", "taxon", "consensuslineage", "lineage", "taxa", "classification")
 PLAIN_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
 
 _NUMBER_LIKE = re.compile(r"[+-]?[.,]?\d[\d.,\s']*(?:[eE][+-]?\d{1,3})?")
@@ -28,9 +27,6 @@ _MISSING = re.compile(
 )
 # Among words these can be classes; among numbers they cannot be meant as values.
 _NO_NUMBER = re.compile(r"none|unknown|[-–—.?]+|#(?:div/0!|value!|ref!|num!|name\?|null!)", re.I)
-_RANK_HEADER = re.compile(
-    rf"(?:sub|super|infra)?(?:{'|'.join(RANKS)}|division)|supergroup|(?:rank|level|taxonomy|ta)\d+"
-)
 
 
 def bare_name(header: object) -> str:
@@ -72,7 +68,8 @@ def as_matrix(values: Any, rows: pd.Index, columns: pd.Index, where: str) -> spa
         cells = None
     if values.dtype.kind not in "biuf":
         raise InputError(f"{where}: the values are {values.dtype}, not numbers. Give the counts.")
-    matrix = sparse.csr_array(values.astype(np.float64, copy=sparse.issparse(values)))
+    with np.errstate(invalid="ignore", over="ignore"):
+        matrix = sparse.csr_array(values.astype(np.float64, copy=sparse.issparse(values)))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     if not (finite := np.isfinite(matrix.data)).all():
@@ -102,7 +99,7 @@ def typed_column(cells: Sequence[str], *, categorical: bool = False) -> np.ndarr
         missing, categorical = {""}, True
     present = {cell for cell in distinct if not is_missing_number(cell)}
     numeric = bool(present) or missing == distinct
-    if numeric and not categorical and all(map(_is_quantity, present)):
+    if numeric and not categorical and _are_quantities(present):
         return np.array([float(cell) if cell in present else np.nan for cell in cells])
     return np.array([np.nan if cell in missing else cell for cell in cells], dtype=object)
 
@@ -159,23 +156,6 @@ def as_metadata(frame: pd.DataFrame, where: str = "The metadata") -> pd.DataFram
     return metadata_frame(columns, as_ids(frame.index, "sample id", where), sorted(categorical))
 
 
-def taxonomy_in(columns: dict[str, Sequence[str]], features: pd.Index) -> pd.DataFrame | None:
-    """The taxonomy among named columns of text: one per rank, or one of lineages."""
-    by_header = {bare_name(name): cells for name, cells in columns.items()}
-    ranks = {name: cells for name, cells in by_header.items() if _RANK_HEADER.fullmatch(name)}
-    named = [by_header[name] for name in LINEAGE_HEADERS if name in by_header]
-    unnamed = [cells for cells in columns.values() if 2 * sum(map(is_lineage, cells)) > len(cells)]
-    if len(ranks) < 2 and (candidates := named + unnamed):
-        return parse_lineages(candidates[0], features)
-    if not ranks:
-        return None
-    if all(name.startswith("taxonomy") for name in ranks):
-        return parse_lineages(
-            [";".join(row) for row in zip(*ranks.values(), strict=True)], features
-        )
-    return clean_ranks(ranks, features)
-
-
 def as_taxonomy(taxonomy: pd.DataFrame | pd.Series, where: str = "The taxonomy") -> pd.DataFrame:
     """A Series of lineages, or a DataFrame of lineages or ranks, indexed by feature id."""
     if not isinstance(taxonomy, pd.DataFrame | pd.Series):
@@ -218,20 +198,20 @@ def as_dataset(table: Any, samples_in: str | None, metadata: pd.DataFrame | None
     if hasattr(table, "matrix_data") and hasattr(table, "ids"):
         return _from_biom(table)
     if all(hasattr(table, name) for name in ("X", "obs", "var")):
+        if _is_turned(table.obs.index, table.var.index, samples_in, metadata):
+            return annotated(np.transpose(table.X), table.var, table.obs, where)
         return annotated(table.X, table.obs, table.var, where)
     if isinstance(table, pd.DataFrame):
         table = _indexed(table, SAMPLE_ID_HEADERS | {"featureid", "otuid"})
         rows, columns = as_ids(table.index, "id", where), as_ids(table.columns, "id", where)
         matrix = as_matrix(_frame_values(table), rows, columns, where)
-        if samples_in is None and metadata is not None:
-            samples_in = samples_axis(rows, columns, metadata.index)
-        if samples_in == "columns":
+        if _is_turned(rows, columns, samples_in, metadata):
             return Dataset(matrix.T.tocsr(), columns, rows)
         return Dataset(matrix, rows, columns)
     values = table if sparse.issparse(table) else _array(table)
     if values.ndim != 2:
         raise InputError(
-            f"{where} is a {type(table).__name__} with {values.ndim} dimensions. "
+            f"{where} is a {type(table).__name__} with {count_of(values.ndim, 'dimension')}. "
             "Give a path, a DataFrame, or an array of samples × features."
         )
     values = values.T if samples_in == "columns" else values
@@ -267,6 +247,14 @@ def records_frame(ids: Iterable[object], records: Iterable[Any] | None) -> pd.Da
     index = pd.Index(list(ids), dtype=object)
     rows = [dict(record or {}) for record in records or [None] * len(index)]
     return pd.DataFrame(rows, index, dtype=object)
+
+
+def _is_turned(
+    rows: pd.Index, columns: pd.Index, samples_in: str | None, metadata: pd.DataFrame | None
+) -> bool:
+    if samples_in is None and metadata is not None:
+        samples_in = samples_axis(rows, columns, metadata.index)
+    return samples_in == "columns"
 
 
 def _from_biom(table: Any) -> Dataset:
@@ -308,8 +296,13 @@ def is_finite_number(cell: str) -> bool:
     return bool(PLAIN_NUMBER.fullmatch(cell)) and abs(float(cell)) < np.inf
 
 
-def _is_quantity(cell: str) -> bool:
-    return is_finite_number(cell) and not _CODE.fullmatch(cell)
+def _are_quantities(cells: set[str]) -> bool:
+    if not all(map(is_finite_number, cells)):
+        return False
+    if not any(map(_CODE.fullmatch, cells)):
+        return True
+    # Among measurements with decimals, a stray leading zero changes nothing.
+    return not all(map(str.isdigit, cells)) and len(set(map(float, cells))) == len(cells)
 
 
 def _as_text(value: object) -> str:

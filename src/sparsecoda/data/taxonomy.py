@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ Lineage = tuple[str, ...]
 
 RANKS = ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
 MAX_RANKS = 100
+LINEAGE_HEADERS = ("taxonomy", "taxon", "consensuslineage", "lineage", "taxa", "classification")
 
 _RANK_OF_PREFIX = dict(zip("dkpcofgst", RANKS, strict=True)) | {"sk": "domain"}
 _PREFIX = re.compile(rf"(?:(sk|[a-z]|{'|'.join(RANKS)})__|d_\d+__|([dkpcofgs]):|__)", re.I)
@@ -24,13 +25,18 @@ _UNNAMED = re.compile(
     r"|(?:unclassified|unassigned|unknown|unidentified)(?:[_ ].*)?",
     re.I,
 )
+_RANK_HEADER = re.compile(
+    rf"(?:sub|super|infra)?(?:{'|'.join(RANKS)}|division)|supergroup|(?:rank|level|taxonomy|ta)\d+"
+)
 _HASH = re.compile(r"[0-9a-f]{24,}", re.I)
 _SEQUENCE = re.compile(r"[ACGTUN]{30,}", re.I)
 
 
 def is_lineage(text: str) -> bool:
     """Whether the text starts with a rank prefix, or lists taxa between semicolons."""
-    return "__" in text[:9] if _PREFIX.match(text) else ";" in text and "=" not in text
+    if prefix := _PREFIX.match(text):
+        return prefix[0].endswith("__") or bool(_SEPARATOR.search(text))
+    return ";" in text and "=" not in text
 
 
 def is_sequence_or_hash(text: str) -> bool:
@@ -66,13 +72,23 @@ def parse_lineages(texts: Sequence[str], features: pd.Index) -> pd.DataFrame:
     return _frame([rows[text] for text in texts], features, ranks)
 
 
-def clean_ranks(columns: dict[str, Sequence[str]], features: pd.Index) -> pd.DataFrame:
-    """Bring a taxonomy that already has a column per rank into the Dataset's form."""
-    by_rank = {name.strip().lower(): cells for name, cells in columns.items()}
-    ranks = sorted(by_rank, key=RANKS.index) if set(by_rank) <= set(RANKS) else list(by_rank)
-    names = {cell: taxon_name(cell) for cells in by_rank.values() for cell in set(cells)}
-    rows = zip(*(by_rank[rank] for rank in ranks), strict=True)
-    return _frame([[names[cell] for cell in row] for row in rows], features, ranks)
+def taxonomy_in(columns: Mapping[str, Sequence[str]], features: pd.Index) -> pd.DataFrame | None:
+    """The taxonomy among named columns of text: one per rank, or one of lineages."""
+    by_header = {re.sub(r"[\W_]", "", name.lower()): cells for name, cells in columns.items()}
+    ranks = {name: cells for name, cells in by_header.items() if _RANK_HEADER.fullmatch(name)}
+    named = [by_header[name] for name in LINEAGE_HEADERS if name in by_header]
+    unnamed = [cells for cells in columns.values() if 2 * sum(map(is_lineage, cells)) > len(cells)]
+    if len(ranks) < 2 and (candidates := named + unnamed):
+        taxonomy = parse_lineages(candidates[0], features)
+    elif not ranks:
+        return None
+    elif all(name.startswith("taxonomy") for name in ranks):
+        # biom-format spreads a lineage over taxonomy_0, taxonomy_1 and so on.
+        texts = [";".join(row) for row in zip(*ranks.values(), strict=True)]
+        taxonomy = parse_lineages(texts, features)
+    else:
+        taxonomy = _from_ranks(ranks, features)
+    return taxonomy if (taxonomy != "").any(axis=None) else None
 
 
 def lineages(taxonomy: pd.DataFrame | None, features: Iterable[str]) -> list[str]:
@@ -129,6 +145,13 @@ def clades_at(
     labels = _first_unique([_with_ancestors(_clade_label(clade), clade) for clade in clades])
     frame = _frame(clades, pd.Index(labels, dtype=object), list(upper.columns))
     return np.array([codes[row] for row in rows], dtype=np.int64), frame
+
+
+def _from_ranks(columns: dict[str, Sequence[str]], features: pd.Index) -> pd.DataFrame:
+    ranks = sorted(columns, key=RANKS.index) if set(columns) <= set(RANKS) else list(columns)
+    names = {cell: taxon_name(cell) for cells in columns.values() for cell in set(cells)}
+    rows = zip(*(columns[rank] for rank in ranks), strict=True)
+    return _frame([[names[cell] for cell in row] for row in rows], features, ranks)
 
 
 def _split(text: str) -> list[str]:

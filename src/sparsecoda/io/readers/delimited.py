@@ -11,6 +11,7 @@ from sparsecoda.io.readers.source import Source
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 _LINES_SAMPLED = 100
+_QUOTED_REST = re.compile(r'((?:[^"]++|"")*+)"')
 _NOT_DELIMITING = re.compile(r'"[^"]*"|;(?= ?(?:[a-z]|D_\d+)?__)')
 
 
@@ -33,7 +34,7 @@ def parse(source: Source) -> Sheet:
 def _delimiter(source: Source, lines: list[str]) -> str:
     """Tabs if most lines have one; else the mark whose number per line varies least."""
     filled = (line for line in lines if line.strip() and not line.lstrip(' "').startswith("#"))
-    sample = list(islice(filled, _LINES_SAMPLED))
+    sample = list(islice(filled, _LINES_SAMPLED)) or list(filter(None, lines[:_LINES_SAMPLED]))
     for line in sample:
         most = max(map(line.count, "\t;, "))
         limits.check_limit(source.name, most, limits.MAX_IDS, "columns")
@@ -72,6 +73,10 @@ def _unquoted(
     """One row, which may run over several lines, and the position of its last line."""
     pieces, position, start = [], first, 0
     line = line.strip(" ") if delimiter == " " else line
+    if line.startswith('"') and line.endswith('"') and len(line) > 1:
+        all_quoted = line[1:-1].replace(f'"{delimiter}"', SEPARATOR)
+        if '"' not in all_quoted:
+            return all_quoted, first
     while line.find('"', start) >= 0 and (opening := opens.search(line, start)):
         pieces.append(_separated(line[start : opening.start()], delimiter))
         start = opening.end()
@@ -89,9 +94,6 @@ def _unquoted(
         start = closing.end()
     pieces.append(_separated(line[start:], delimiter))
     return "".join(pieces), position
-
-
-_QUOTED_REST = re.compile(r'((?:[^"]++|"")*+)"')
 
 
 def _separated(text: str, delimiter: str) -> str:

@@ -68,7 +68,7 @@ def _column(source: Source, group: Any, name: str) -> Any:
         path = "categories" if hasattr(categories, "dtype") else "categories/values"
         return _categorical(read_column(source, stored, "codes"), read_column(source, stored, path))
     mask, values = (read_column(source, stored, part) for part in ("mask", "values"))
-    return np.where(mask, None, values.astype(object))
+    return np.where(mask, np.nan, values.astype(object))
 
 
 def _categorical(codes: np.ndarray, categories: np.ndarray) -> pd.Categorical:

@@ -39,10 +39,8 @@ def below_header(sheet: Sheet) -> Sheet:
     position = header_position(sheet)
     titles = [row for row in sheet.rows[:position] if not is_comment(row)]
     if titles:
-        sheet.source.note(
-            f"{count_of(len(titles), 'line')} above the header, on line "
-            f"{sheet.lines[position]}, held no data."
-        )
+        skipped = count_of(len(titles), "line")
+        sheet.source.note(f"Skipped {skipped} above the header on line {sheet.lines[position]}.")
     else:
         sheet.source.how.append(f"The header is on line {sheet.lines[position]}.")
     body = sheet.keeping(range(position + 1, len(sheet.rows)))
@@ -101,10 +99,13 @@ def squared(sheet: Sheet, keep_comment: Callable[[str], bool] = lambda row: Fals
         raise source.error("it has a header and no rows. Check that it was written in full.")
     widths = [row.count(SEPARATOR) + 1 for row in sheet.rows]
     longer = sum(width == len(header) + 1 for width in widths)
-    if header[0] and bare_name(header[0]) not in ID_HEADERS and 2 * longer > len(widths):
+    first = split_cells(sheet.rows[0])
+    # R's row names may repeat a first column of ids.
+    names_ids = bare_name(header[0]) in ID_HEADERS - {"taxon"} and first[:1] != first[1:2]
+    if header[0] and not names_ids and 2 * longer > len(widths):
         header = ("", *header)
         source.how.append("The header is one cell short, as R writes it, so the ids have no name.")
-    elif _is_data(header, split_cells(sheet.rows[0])):
+    elif _is_data(header, first):
         raise source.error(
             f"the first row, '{header[0]}', holds data. Add a header that names the columns."
         )

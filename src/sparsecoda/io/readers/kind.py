@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparsecoda.data import convert
-from sparsecoda.data.taxonomy import RANKS, is_lineage
+from sparsecoda.data.taxonomy import LINEAGE_HEADERS, RANKS, is_lineage
 from sparsecoda.io.readers.header import (
     FEATURE_ID_HEADERS,
     ID_HEADERS,
@@ -34,14 +34,14 @@ def sheet_kind(sheet: Sheet) -> str:
         if names[at] not in NOT_COUNTS | ID_HEADERS | {"size"}
     ]
     has_lineages = any(_most(list(map(is_lineage, cells))) for cells in columns[1:])
-    has_ranks = len(set(names) & set(RANKS)) > 1 or bool(set(names) & {*convert.LINEAGE_HEADERS})
+    has_ranks = len(set(names) & set(RANKS)) > 1 or bool(set(names) & {*LINEAGE_HEADERS})
     is_about_samples = not convert.SAMPLE_ID_HEADERS.isdisjoint(names)
     if (has_lineages or has_ranks) and not is_about_samples:
         is_headerless = any(map(is_lineage, header[1:2]))
         return "table" if numeric and not is_headerless else "taxonomy"
     if any(row.lower().startswith(TYPES_DIRECTIVES) for row in below):
         return "metadata"
-    if names[0] in FEATURE_ID_HEADERS or "taxonomylvl" in names:
+    if "taxonomylvl" in names or (not is_about_samples and FEATURE_ID_HEADERS & set(names)):
         return "table"
     numeric_names = [header[at] for at in numeric]
     if numeric and any(

@@ -26,6 +26,10 @@ def sheet_metadata(sheet: Sheet, table_ids: Set[str] = frozenset()) -> pd.DataFr
     body = below_header(sheet)
     types = _declared_types(body)
     sheet = squared(body, keep_comment=lambda row: split_cells(row)[0] in table_ids)
+    if sheet.header[0] in table_ids and convert.bare_name(sheet.header[0]) not in ID_HEADERS:
+        raise sheet.source.error(
+            f"the first row, '{sheet.header[0]}', holds data. Add a header that names the columns."
+        )
     last = split_cells(sheet.rows[-1])[0]
     if len(sheet.rows) > 1 and TOTAL.fullmatch(last) and last not in table_ids:
         sheet.source.note(f"The row '{last}' is not a sample, and was left out.")
@@ -121,7 +125,7 @@ def _with_plain_numbers(
     for name, cells in columns.items():
         if not marks[name]:
             continue
-        mark = _mark(sheet, cells, marks[name] if len(marks[name]) == 1 else certain)
+        mark = next(iter(marks[name])) if len(marks[name]) == 1 else _mark(sheet, cells, certain)
         rewritten = {cell: numbers.plain_number(cell, mark) for cell in set(cells)}
         plain[name] = [rewritten[cell] for cell in cells]
     if "," in certain:
@@ -129,12 +133,14 @@ def _with_plain_numbers(
     return plain
 
 
-def _mark(sheet: Sheet, cells: Sequence[str], known: set[str]) -> str:
-    if len(known) == 1:
-        return next(iter(known))
+def _mark(sheet: Sheet, cells: Sequence[str], elsewhere: set[str]) -> str:
+    """The decimal mark of a column whose numbers, such as 1,234, fit both."""
     for line, cell in zip(sheet.lines, cells, strict=True):
         if numbers.has_mark(cell) and not convert.is_missing_number(cell):
-            if mark := numbers.mark_by_custom(sheet, cell):
-                return mark
-            raise numbers.ambiguous(sheet, cell, line)
+            custom = numbers.mark_by_custom(sheet, cell)
+            mark = next(iter(elsewhere)) if len(elsewhere) == 1 and sheet.delimiter else custom
+            # Another column's '1,2' may be a list, so it alone does not make 1.234 thousands.
+            if mark is None or (mark == "," and custom == "." and "." in cell):
+                raise numbers.ambiguous(sheet, cell, line)
+            return mark
     return "."

@@ -13,7 +13,7 @@ def with_lineage_ids(data: Dataset) -> Dataset:
     ids = data.features.tolist()
     if 2 * sum(map(is_lineage, ids)) <= len(ids):
         return data
-    ancestors = set()
+    ancestors: set[str] = set()
     for name in ids:
         parts = name.split("|", MAX_RANKS)
         ancestors.update("|".join(parts[:depth]) for depth in range(1, len(parts)))

@@ -54,7 +54,7 @@ def mark_by_custom(sheet: Sheet, cell: str) -> str | None:
 
 def ambiguous(sheet: Sheet, cell: str, line: int) -> InputError:
     return sheet.source.error(
-        f"'{cell}' may mean {plain_number(cell, '.')} or {plain_number(cell, ',')}, and no other "
-        "number settles it. Save the file without thousands separators, or with more decimals.",
+        f"'{cell}' may mean {plain_number(cell, '.')} or {plain_number(cell, ',')}. "
+        "Save the file without thousands separators, or with more decimals.",
         line,
     )

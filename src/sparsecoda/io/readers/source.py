@@ -14,6 +14,8 @@ from sparsecoda.io.readers import limits
 
 FilePath = str | os.PathLike[str]
 
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+
 
 @dataclass
 class Source:
@@ -51,15 +53,14 @@ class Source:
     def text(self) -> str:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(
-            self.data,
-            cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-            threshold=float("inf"),
-            preemptive_behaviour=False,
-        ).best()
+        matches = from_bytes(
+            self.data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+        )
+        # Nearly any bytes are valid Windows-1252, so it comes last, however plausible it looks.
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         if match is None or "\0" in str(match):
             raise self.error(
-                "it holds binary data, and is in no format that can be read. "
+                "it holds binary data, such as NUL bytes, and is in no format that can be read. "
                 "Save it as UTF-8 text (TSV or CSV), BIOM or Excel."
             )
         if match.encoding != "utf_8":

@@ -154,6 +154,8 @@ def finish_table(
         verb = "are" if choice else "are assumed to be"
         source.how.append(f"Samples {verb} in {axis}, because {reason}.")
         table = table.oriented(axis)
+    elif samples_in:
+        source.how.append("The format decides which ids are samples, so --samples-in is not used.")
     try:
         data = with_lineage_ids(table)
     except InputError as error:

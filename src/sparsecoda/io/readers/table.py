@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from scipy import sparse
 
 from sparsecoda.data import convert
 from sparsecoda.data.dataset import Dataset
+from sparsecoda.data.taxonomy import LINEAGE_HEADERS, taxonomy_in
 from sparsecoda.errors import name_some
 from sparsecoda.io.readers import bracken, mothur
 from sparsecoda.io.readers.counts import parse_counts
@@ -54,7 +55,7 @@ class SheetTable:
         if convert.bare_name(corner) in FEATURE_ID_HEADERS | {"taxonomy", "genus", "species"}:
             return "columns", f"the ids are headed '{corner}'"
         for name in (header[position] for position in self.layout.annotations):
-            if convert.bare_name(name) in (*convert.LINEAGE_HEADERS, "phylum", "genus"):
+            if convert.bare_name(name) in (*LINEAGE_HEADERS, "phylum", "genus"):
                 return "columns", f"the rows have a '{name}'"
         for axis, ids in (("rows", self.rows), ("columns", self.columns)):
             if _most(_NUMBERED_SAMPLE.fullmatch, ids):
@@ -73,7 +74,7 @@ class SheetTable:
                 sheet.source.note(f"Read as metadata, not as counts: {name_some(names)}.")
             metadata = typed_metadata(sheet, text, self.rows) if text else None
             return Dataset(self.matrix, self.rows, self.columns, metadata=metadata)
-        taxonomy = convert.taxonomy_in(text, self.rows)
+        taxonomy = taxonomy_in(text, self.rows)
         if text:
             is_expected = taxonomy is not None or "taxid" in convert.bare_name(names[0])
             say = sheet.source.how.append if is_expected else sheet.source.note
@@ -110,7 +111,7 @@ def _holds_counts(row: str) -> bool:
 def _without_totals(table: SheetTable) -> SheetTable:
     layout, matrix, rows, columns = table.layout, table.matrix, table.rows, table.columns
     if (kept := _not_totals(layout.sheet, matrix, rows, "row")) is not None:
-        layout = Layout(**vars(layout) | {"sheet": layout.sheet.keeping(kept)})
+        layout = replace(layout, sheet=layout.sheet.keeping(kept))
         matrix, rows = matrix[kept], rows[kept]
     if (kept := _not_totals(layout.sheet, matrix.T, columns, "column")) is not None:
         matrix, columns = matrix[:, kept], columns[kept]

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from sparsecoda.data.convert import LINEAGE_HEADERS, bare_name, taxonomy_in
-from sparsecoda.data.taxonomy import is_lineage, taxon_name
+from sparsecoda.data.convert import bare_name
+from sparsecoda.data.taxonomy import LINEAGE_HEADERS, RANKS, is_lineage, taxon_name, taxonomy_in
 from sparsecoda.errors import InputError, name_some
 from sparsecoda.io.readers.header import (
     ID_HEADERS,
@@ -77,4 +77,8 @@ def _id_column(sheet: Sheet, columns: list[list[str]]) -> int:
         for position, name in enumerate(names):
             if name in ID_HEADERS and name not in LINEAGE_HEADERS:
                 return position
+    if names[0] in RANKS:
+        raise sheet.source.error(
+            f"the first column, '{sheet.header[0]}', is a rank. Add a first column of feature ids."
+        )
     return 0

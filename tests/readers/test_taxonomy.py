@@ -1,0 +1,112 @@
+"""Lineages in each database's style, labels, and clades."""
+
+import pandas as pd
+import pytest
+
+from sparsecoda.data.convert import as_taxonomy
+from sparsecoda.data.taxonomy import clades_at, feature_labels, lineages, rank_column
+from sparsecoda.errors import InputError
+from sparsecoda.io.readers import read_taxonomy
+
+TAXONOMY = as_taxonomy(
+    pd.Series(
+        {
+            "a": "k__Bacteria; o__Clostridiales; f__Lachnospiraceae; g__uncultured",
+            "b": "k__Bacteria; o__Clostridiales; f__Ruminococcaceae; g__uncultured",
+            "c": "k__Bacteria; o__Clostridiales; f__Lachnospiraceae; g__Clostridium; s__minor",
+            "d": "k__Bacteria; o__Clostridiales; f__Clostridiaceae; g__Clostridium; s__minor",
+            "e": "k__Bacteria; o__Clostridiales",
+            "f": "k__Bacteria; o__Clostridiales; f__; g__",
+            "g": "Unassigned",
+        }
+    )
+)
+
+
+@pytest.mark.parametrize(
+    "lineage",
+    [
+        "k__Bacteria; p__Firmicutes; c__Bacilli; o__; f__",
+        "d__Bacteria;p__Firmicutes;c__Bacilli",
+        "D_0__Bacteria;D_1__Firmicutes;D_2__Bacilli;__",
+        "k__Bacteria|p__Firmicutes|c__Bacilli",
+        'Bacteria(100);"Firmicutes"(99);Bacilli(87.5);Bacilli_unclassified(87);',
+        "Root; Bacteria; Firmicutes; Bacilli; NA; unclassified",
+        "d:Bacteria(1.0000),p:Firmicutes(0.9800),c:Bacilli(0.9000)",
+        "k__Bacteria;p__Firmicutes;c__Bacilli;o__unidentified;Other",
+    ],
+)
+@pytest.mark.parametrize("header", ["", "Feature ID\tTaxon\n"])
+def test_styles_give_the_same_ranks(save, header, lineage):
+    taxonomy = read_taxonomy(save(f"{header}a\t{lineage}\nb\t{lineage}\n"))
+    assert lineages(taxonomy, ["a", "b", "x"]) == ["Bacteria; Firmicutes; Bacilli"] * 2 + [""]
+    assert taxonomy.loc["a", rank_column(taxonomy, "Class")] == "Bacilli"
+    assert taxonomy.loc["a", rank_column(taxonomy, "kingdom")] == "Bacteria"
+
+
+@pytest.mark.parametrize("first", ["Unassigned", "Bacteria"])
+def test_short_first_lineage_is_no_header(save, first):
+    taxonomy = read_taxonomy(save(f"a\t{first}\nb\tBacteria;Firmicutes\n"))
+    assert taxonomy.index.tolist() == ["a", "b"]
+
+
+def test_rank_columns_in_any_order(save):
+    taxonomy = read_taxonomy(save("Genus,PHYLUM,ASV\nNA,Firmicutes,a\ng__Dorea,Firmicutes,b\n"))
+    assert lineages(taxonomy, "ab") == ["Firmicutes", "Firmicutes; Dorea"]
+
+
+def test_deep_schemes_are_numbered_rather_than_misnamed():
+    taxonomy = as_taxonomy(pd.Series({"a": "A;B;C;D;E;F;G;H;I"}))
+    assert rank_column(taxonomy, "8") == "level8"
+    with pytest.raises(InputError, match=r"no rank 'genus'.*level1"):
+        rank_column(taxonomy, "genus")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,ph\na,7\n", "no lineages"),
+        ("id,Taxon\na,\n", "no lineages"),
+        ("Phylum,Genus\nFirmicutes,Dorea\n", "Add a first column of feature ids"),
+    ],
+)
+def test_files_that_are_no_taxonomy(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read_taxonomy(save(text))
+
+
+def test_clades_keep_namesakes_apart_and_pool_the_unnamed():
+    codes, clades = clades_at(TAXONOMY, "abcdefgh", "GENUS")
+    assert clades.index[codes].tolist() == [
+        "Lachnospiraceae uncultured",
+        "Ruminococcaceae uncultured",
+        "Clostridium (Lachnospiraceae)",
+        "Clostridium (Clostridiaceae)",
+        *["unclassified Clostridiales"] * 2,
+        *["unassigned"] * 2,
+    ]
+    assert clades.columns[-1] == "genus"
+    assert feature_labels(clades, clades.index) == clades.index.tolist()
+
+
+def test_clades_do_not_depend_on_the_order_of_features():
+    codes, clades = clades_at(TAXONOMY, "abcdefg", "species")
+    reversed_codes, reversed_clades = clades_at(TAXONOMY, "gfedcba", "species")
+    pd.testing.assert_frame_equal(clades, reversed_clades)
+    assert codes.tolist() == reversed_codes[::-1].tolist()
+    assert clades.index.is_unique
+
+
+def test_labels_add_an_id_only_where_taxa_repeat():
+    ids = [digit * 32 for digit in "1234"]
+    taxonomy = as_taxonomy(pd.Series(["g__Dorea", "g__Dorea", "g__Blautia; s__obeum"], ids[:3]))
+    expected = ["Dorea (11111111)", "Dorea (22222222)", "Blautia obeum", "44444444"]
+    assert feature_labels(taxonomy, ids) == expected
+
+
+def test_labels_stay_unique_when_ids_start_alike():
+    sequences = ["ACGT" * 20 + "A", "ACGT" * 20 + "C"]
+    labels = feature_labels(None, [*sequences, "a" * 31 + "b", "a" * 32, "OTU_1"])
+    assert len(set(labels)) == 5
+    assert [len(label) for label in labels[:2]] == [8, 8]
+    assert labels[-1] == "OTU_1"
