@@ -115,7 +115,7 @@ class LatentSolver:
         tried = int(rank)
         while True:
             # A narrow interval can hide within the error of a quick search.
-            for accuracy in (3e-3, 1e-6):
+            for accuracy in (3e-3, 1e-5):
                 fit = self.solve(lam, self._search.midpoint(lam, tried, accuracy))
                 if fit.rank == tried or not fit.converged:
                     return fit if tried == rank else replace(fit, skipped_rank=int(rank))

@@ -18,7 +18,7 @@ from sparsecoda.solvers.latent_problem import LatentProblem, Primal, Solution
 DEPTH = 12
 # Inner problems are solved to this share of the squared residual, within these limits.
 INNER_SHARE, LOOSEST, TIGHTEST = 1e-2, 1e-4, 1e-28
-MAX_SWEEPS = 200
+MAX_SWEEPS = 60
 # A target that is still infeasible after this many sweeps is given up for a nearer one.
 PATIENCE = 3
 

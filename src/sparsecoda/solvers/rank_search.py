@@ -1,10 +1,11 @@
 """The interval of μ over which a sparse + low-rank fit has a given rank.
 
 The rank counts the eigenvalues of (S − μI)Θ above 1. Unlike the count, each eigenvalue is
-continuous in μ, so the secant method finds where it crosses 1 in a few rough, warm-started fits.
+continuous in μ, so Newton's method finds where it crosses 1 in a few rough, warm-started fits.
 """
 
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,13 @@ class Probe(NamedTuple):
     def holds(self, index: int) -> bool:
         """Whether the fit has a factor with this index."""
         return index < len(self.excess) and self.excess[index] > 0
+
+    def newton_step(self, index: int) -> float:
+        """Where this probe puts the crossing, within a jump of itself."""
+        if index >= len(self.excess):
+            return self.mu / 1.5
+        guess = self.mu - self.excess[index] / self.slopes[index]
+        return float(np.clip(guess, self.mu / LONGEST_JUMP, self.mu * LONGEST_JUMP))
 
 
 class RankSearch:
@@ -74,51 +82,51 @@ class RankSearch:
 
     def _crossing(self, lam: float, index: int, accuracy: float, probes: list[Probe]) -> float:
         """The μ below which the rank exceeds `index`, or 0 if there is none. Adds to `probes`."""
-        first = len(probes)
-        mu = self._ends.get(index) or self._first_guess(index, probes)
+        mu = self._ends.get(index) or _next_guess(probes or [self._rough_probe()], index)
         for _ in range(MAX_PROBES):
-            probes.append(self._probe(lam, mu, accuracy, index))
-            if mu <= self._floor and not probes[-1].holds(index):
+            probe = self._probe(lam, max(mu, self._floor), accuracy, index)
+            probes.append(probe)
+            if probe.mu == self._floor and not probe.holds(index):
                 return 0.0
-            guess = max(_secant(probes[first:], index), self._floor)
-            below = [probe.mu for probe in probes[first:] if probe.holds(index)]
-            above = [probe.mu for probe in probes[first:] if not probe.holds(index)]
-            if below and above and not max(below) <= guess <= min(above):
-                guess = float(np.sqrt(max(below) * min(above)))
-            close = abs(guess - mu) <= accuracy * mu
-            mu = guess
-            if close and mu > self._floor:
-                break
-        self._ends[index] = mu
-        return mu
+            mu = _next_guess(probes, index)
+            if abs(mu - probe.mu) <= accuracy * mu:
+                self._ends[index] = mu
+                return mu
+        raise _lost(lam, mu)
 
-    def _first_guess(self, index: int, probes: list[Probe]) -> float:
-        if not probes:
-            S = self._minimiser.S
-            # About the size of S's leading eigenvalues.
-            mu = float(np.vdot(S, S) / S.trace())
-            probes = [Probe.of(mu, self._minimiser.without_edges(mu).primal.pairs)]
-        return max(_secant(probes[-1:], index), self._floor)
+    def _rough_probe(self) -> Probe:
+        S = self._minimiser.S
+        # About the size of S's leading eigenvalues.
+        mu = float(np.vdot(S, S) / S.trace())
+        return Probe.of(mu, self._minimiser.without_edges(mu).primal.pairs)
 
     def _probe(self, lam: float, mu: float, accuracy: float, index: int) -> Probe:
-        tol = 10 * accuracy**2 / len(self._minimiser.S)
+        tol = accuracy**2 / len(self._minimiser.S)
         found = self._minimiser.minimise(lam, mu, tol, certify=False, n_accurate=index + 1)
         if found.gap > tol:
-            raise ConvergenceError(
-                f"The search for a rank did not converge at lambda = {lam:g} and mu = {mu:g}. "
-                "Use a larger lambda or a lower rank."
-            )
+            raise _lost(lam, mu)
         return Probe.of(mu, found.primal.pairs)
 
 
-def _secant(probes: list[Probe], index: int) -> float:
-    """Where the last probes put the crossing, within a jump of the last."""
-    last = probes[-1]
-    if index >= len(last.excess):
-        return last.mu / 1.5
-    slope = last.slopes[index]
-    if len(probes) > 1 and index < len(probes[-2].excess) and probes[-2].mu != last.mu:
-        measured = (last.excess[index] - probes[-2].excess[index]) / (last.mu - probes[-2].mu)
-        slope = measured if measured < 0 else slope
-    guess = last.mu - last.excess[index] / slope
-    return float(np.clip(guess, last.mu / LONGEST_JUMP, last.mu * LONGEST_JUMP))
+def _next_guess(probes: list[Probe], index: int) -> float:
+    """A Newton step that stays between the probes on either side of the crossing, or their middle.
+
+    Once a factor enters L its eigenvalue can climb a hundred times faster, so steps from the side
+    without it are far more accurate, and come first.
+    """
+    below = max(
+        (probe for probe in probes if probe.holds(index)), key=attrgetter("mu"), default=None
+    )
+    low = below.mu if below else 0.0
+    above = min((probe for probe in probes if probe.mu > low), key=attrgetter("mu"), default=None)
+    if above and (guess := above.newton_step(index)) > low:
+        return guess
+    middle = float(np.sqrt(low * above.mu)) if above else np.inf
+    return min(below.newton_step(index), middle) if below else middle
+
+
+def _lost(lam: float, mu: float) -> ConvergenceError:
+    return ConvergenceError(
+        f"The search for a rank did not converge at lambda = {lam:g} and mu = {mu:g}. "
+        "Use a larger lambda or a lower rank."
+    )
