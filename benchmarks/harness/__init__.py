@@ -1,0 +1,1 @@
+"""What the suites share: data, peers, measurement and tables."""

@@ -1,0 +1,1 @@
+"""One module per comparison, each with `run(only)`, which returns its Markdown."""

@@ -1,0 +1,37 @@
+"""The network solvers that are timed. Each imports its package late, as it runs where that is."""
+
+import numpy as np
+
+
+def glasso_path(timed, S, lambdas, tol):
+    from sparsecoda.solvers.glasso import graphical_lasso_path
+
+    path = timed(lambda: graphical_lasso_path(S, lambdas, tol=tol))
+    if not path.converged.all():
+        raise RuntimeError(f"No convergence at {path.lambdas[~path.converged]}")
+    outputs = {}
+    for k, precision in enumerate(path.precisions):
+        entries = precision.tocoo()
+        outputs[f"places{k}"] = np.ravel_multi_index(entries.coords, S.shape)
+        outputs[f"values{k}"] = entries.data
+    return outputs
+
+
+def latent(timed, S, lam, mu, tol):
+    from sparsecoda.solvers.latent import latent_graphical_lasso
+
+    fit = timed(lambda: latent_graphical_lasso(S, lam, mu=mu, tol=tol))
+    return {"theta": fit.sparse.toarray(), "L": fit.low_rank}
+
+
+def gglasso_latent(timed, S, lam, mu, tol):
+    from gglasso.solver.single_admm_solver import ADMM_SGL
+
+    def solve(matrix):
+        # Its absolute tolerance is multiplied by p²/2, so only the relative one is used.
+        options = {"tol": 1e-14, "rtol": tol, "max_iter": 10_000}
+        start = np.eye(len(matrix))
+        return ADMM_SGL(matrix, float(lam), start, latent=True, mu1=float(mu), **options)[0]
+
+    solution = timed(lambda: solve(S), warm_up=lambda: solve(S[:20, :20].copy()))
+    return {"theta": solution["Theta"], "L": solution["L"]}
