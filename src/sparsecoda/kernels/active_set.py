@@ -1,0 +1,583 @@
+"""An active-set Newton method for every log-contrast loss, along a path of penalties.
+
+    minimise  Σᵢ ℓᵢ(rᵢ) + λσ Σⱼ wⱼ|θⱼ|   subject to  Cθ = 0,   where r = target − Zθ
+
+The score u = ℓ'(r) is r clipped to [σ·lower, σ·upper], or a sigmoid between those bounds.
+σ is 1 or, for a concomitant loss, the root of ‖u‖² = nσ².
+
+With the active columns' signs fixed the problem is smooth, so Newton steps solve it, on a
+Cholesky factor of ZᵀVZ + κCᵀC that is updated as columns and rows come and go. κ belongs to an
+augmented Lagrangian, which needs no special case for overlapping or untouched constraints. A
+minute ridge, in the factor alone, turns a linearly dependent column into a very long step that
+stops where another coefficient reaches zero: the swap of the simplex method.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit, uint64
+
+# The rows of `Work.samples`, `.terms`, `.slots`, `.sums` and `.indices`. Few tables, not many
+# vectors, keep calls cheap and compilation short.
+TARGET, LOWER, UPPER, RESIDUAL, SCORE, PRICED_SCORE, CURVATURE, FACTORED, SHIFT = range(9)
+WEIGHT, COEF, SIGN, NORM, MEAN, CORRELATION, PRICED_AT, VIOLATION = range(8)
+GRADIENT, DIRECTION, SPARE = range(3)
+MULTIPLIER, EXCESS, CHANGE = range(3)
+ACTIVE, CANDIDATES, ORIGINAL, OUTPUT = range(4)
+
+STATE = np.dtype(
+    [(name, np.int64) for name in ("smooth", "quadratic", "concomitant", "max_steps")]
+    + [(name, np.int64) for name in ("size", "position", "n_outputs", "ending")]
+    + [(name, np.float64) for name in ("tol", "kappa", "drift", "effort", "largest")]
+    + [(name, np.float64) for name in ("sigma", "sigma_slope", "null_sigma", "null_norm")]
+)
+
+RUNNING, COMPLETE, ENOUGH_TERMS, SIGMA_ZERO, NOT_CONVERGED = range(5)
+
+STIFFNESS = 1e4  # κ over the largest squared column norm: each step shrinks Cθ this much
+NEVER = -1e300
+NO_ENTRY = 1e150  # a penalty at which no column enters
+COLLAPSED = 1e-5  # σ over the null model's, below which σ counts as zero
+EFFORT_PER_CALL = 2e9  # multiplications between returns to Python, so that Ctrl-C works
+
+
+class Work(NamedTuple):
+    columns: np.ndarray  # Zᵀ
+    samples: np.ndarray
+    terms: np.ndarray
+    slots: np.ndarray  # by position in the active set
+    sums: np.ndarray  # by constraint
+    indices: np.ndarray
+    factor: np.ndarray  # upper triangular
+    starts: np.ndarray  # C, compressed by column
+    sum_of: np.ndarray
+    shares: np.ndarray
+    state: np.ndarray
+
+
+# Nothing here allocates, so reference counting is off: it would cost more than the short loops.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS["fastmath"] = {"reassoc", "contract", "nsz"}
+_entry = njit(cache=True, **_OPTIONS)
+_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+@_inner
+def _dot(a: np.ndarray, b: np.ndarray, count: int) -> float:
+    total = 0.0
+    for i in range(count):
+        total += a[i] * b[i]
+    return total
+
+
+@_inner
+def _correlate(
+    Z: np.ndarray, which: np.ndarray, count: int, v: np.ndarray, out: np.ndarray
+) -> None:
+    """out[a] = Z[which[a]] · v, four rows at a time. `out` has room for three more."""
+    for a in range(0, count, 4):
+        z0, z1 = Z[which[a]], Z[which[min(a + 1, count - 1)]]
+        z2, z3 = Z[which[min(a + 2, count - 1)]], Z[which[min(a + 3, count - 1)]]
+        s0 = s1 = s2 = s3 = 0.0
+        for i in range(len(v)):
+            s0 += z0[i] * v[i]
+            s1 += z1[i] * v[i]
+            s2 += z2[i] * v[i]
+            s3 += z3[i] * v[i]
+        out[a], out[a + 1], out[a + 2], out[a + 3] = s0, s1, s2, s3
+
+
+@_inner
+def _subtract_fit(
+    Z: np.ndarray, which: np.ndarray, count: int, by: np.ndarray, v: np.ndarray
+) -> None:
+    """v −= Σₐ by[a] · Z[which[a]]."""
+    for a in range(0, count, 2):
+        z0, z1 = Z[which[a]], Z[which[min(a + 1, count - 1)]]
+        b0, b1 = by[a], by[a + 1] if a + 1 < count else 0.0
+        for i in range(len(v)):
+            v[i] -= b0 * z0[i] + b1 * z1[i]
+
+
+@_inner
+def _forward(R: np.ndarray, size: int, x: np.ndarray) -> None:
+    """x ← R⁻ᵀx."""
+    for a in range(size):
+        x[a] = value = x[a] / R[a, a]
+        for b in range(uint64(a + 1), uint64(size)):
+            x[b] -= value * R[a, b]
+
+
+@_inner
+def _backward(R: np.ndarray, size: int, x: np.ndarray) -> None:
+    """x ← R⁻¹x."""
+    for a in range(size - 1, -1, -1):
+        total = 0.0
+        for b in range(uint64(a + 1), uint64(size)):
+            total += R[a, b] * x[b]
+        x[a] = (x[a] - total) / R[a, a]
+
+
+@_inner
+def _rank_one(R: np.ndarray, start: int, size: int, x: np.ndarray, sign: float) -> bool:
+    """RᵀR ← RᵀR + sign · xxᵀ from `start` on. False if that cancels too many digits."""
+    for a in range(start, size):
+        square = R[a, a] ** 2 + sign * x[a] ** 2
+        if square < 1e-6 * R[a, a] ** 2:
+            return False
+        root = math.sqrt(square)
+        cosine, sine = R[a, a] / root, x[a] / root
+        R[a, a] = root
+        for b in range(uint64(a + 1), uint64(size)):
+            entry = R[a, b]
+            R[a, b] = cosine * entry + sign * sine * x[b]
+            x[b] = cosine * x[b] - sine * entry
+    return True
+
+
+@_inner
+def _along_sums(w: Work, j: int, by_sum: np.ndarray) -> float:
+    """Column j of C, times a vector."""
+    total = 0.0
+    for entry in range(uint64(w.starts[j]), uint64(w.starts[j + 1])):
+        total += w.shares[entry] * by_sum[uint64(w.sum_of[entry])]
+    return total
+
+
+@_inner
+def _add_to_sums(w: Work, j: int, amount: float, by_sum: np.ndarray) -> None:
+    for entry in range(w.starts[j], w.starts[j + 1]):
+        by_sum[w.sum_of[entry]] += amount * w.shares[entry]
+
+
+@_inner
+def _respond(w: Work, step: float) -> None:
+    """The loss's score and curvature, at the residual plus `step` times the shift."""
+    rows, sigma = w.samples, w.state[0].sigma
+    if w.state[0].smooth:
+        for i in range(rows.shape[1]):
+            r = rows[RESIDUAL, i] + step * rows[SHIFT, i]
+            tail = 1 / (1 + math.exp(abs(r)))
+            rows[SCORE, i] = rows[UPPER, i] - tail if r > 0 else rows[LOWER, i] + tail
+            rows[CURVATURE, i] = tail * (1 - tail)
+        return
+    for i in range(rows.shape[1]):
+        r = rows[RESIDUAL, i] + step * rows[SHIFT, i]
+        rows[SCORE, i] = score = min(max(r, sigma * rows[LOWER, i]), sigma * rows[UPPER, i])
+        rows[CURVATURE, i] = score == r
+
+
+@_inner
+def _extend_factor(w: Work, size: int) -> None:
+    """Write the factor's column for the active column in slot `size`. It stays in SPARE too."""
+    active, new, weighted = w.indices[ACTIVE], w.slots[SPARE], w.samples[SHIFT]
+    j, change, kappa = active[size], w.sums[CHANGE], w.state[0].kappa
+    for i in range(len(weighted)):
+        weighted[i] = w.samples[FACTORED, i] * w.columns[j, i]
+    _correlate(w.columns, active, size + 1, weighted, new)
+    _add_to_sums(w, j, kappa, change)
+    for a in range(size + 1):
+        new[a] += _along_sums(w, active[a], change)
+    _add_to_sums(w, j, -kappa, change)
+    ridge = 1e-10 * w.terms[NORM, j] ** 2 + 1e-14 * new[size]
+    _forward(w.factor, size, new)
+    new[size] = math.sqrt(max(new[size] - _dot(new, new, size), 0.0) + ridge)
+    for a in range(size + 1):
+        w.factor[a, size] = new[a]
+
+
+@_inner
+def _update_curvature(w: Work) -> None:
+    """Bring the factor's row weights up to date: row by row, or afresh if many changed."""
+    now, factored, size = w.samples[CURVATURE], w.samples[FACTORED], w.state[0].size
+    stale = 0
+    for i in range(len(now)):
+        stale += abs(now[i] - factored[i]) > 0.02 * now[i] + 1e-12
+    intact = 5 * stale <= len(now)
+    for i in range(len(now) if intact and stale else 0):
+        change = now[i] - factored[i]
+        if intact and abs(change) > 0.02 * now[i] + 1e-12:
+            for a in range(size):
+                w.slots[SPARE, a] = math.sqrt(abs(change)) * w.columns[w.indices[ACTIVE, a], i]
+            sign = math.copysign(1.0, change)
+            intact = _rank_one(w.factor, np.int64(0), size, w.slots[SPARE], sign)
+            factored[i] = now[i]
+    if not intact:
+        for i in range(len(now)):
+            factored[i] = now[i]
+        for a in range(size):
+            _extend_factor(w, a)
+        w.state[0].effort += len(now) * size * size / 2
+
+
+@_inner
+def _drop(w: Work, slot: int) -> None:
+    active, R, spare = w.indices[ACTIVE], w.factor, w.slots[SPARE]
+    j = active[slot]
+    w.terms[COEF, j], w.terms[SIGN, j], w.terms[PRICED_AT, j] = 0.0, 0.0, NEVER
+    w.state[0].size = size = w.state[0].size - 1
+    for a in range(slot, size):
+        active[a], w.slots[GRADIENT, a] = active[a + 1], w.slots[GRADIENT, a + 1]
+        spare[a] = R[slot, a + 1]
+    for a in range(size):
+        above = uint64(a if a < slot else a + 1)
+        for b in range(uint64(max(a, slot)), uint64(size)):
+            R[a, b] = R[above, b + uint64(1)]
+    _rank_one(R, slot, size, spare, 1.0)
+
+
+@_inner
+def _price(w: Work, penalty: float) -> int:
+    """List the inactive columns that violate optimality, and return their number.
+
+    A correlation moves by at most the column's norm times the distance that the score has
+    travelled, so most columns are cleared without being read.
+    """
+    terms, listed, score = w.terms, w.indices[CANDIDATES], w.samples[SCORE]
+    multipliers, state = w.sums[MULTIPLIER], w.state[0]
+    moved = 0.0
+    for i in range(len(score)):
+        moved += (score[i] - w.samples[PRICED_SCORE, i]) ** 2
+        w.samples[PRICED_SCORE, i] = score[i]
+    state.drift = drift = state.drift + math.sqrt(moved)
+    doubtful = np.int64(0)
+    for j in range(len(w.columns)):
+        reach = abs(terms[CORRELATION, j] - _along_sums(w, j, multipliers))
+        reach += terms[NORM, j] * (drift - terms[PRICED_AT, j])
+        listed[uint64(doubtful)] = j
+        doubtful += (reach > penalty * terms[WEIGHT, j]) & (terms[SIGN, j] == 0)
+    _correlate(w.columns, listed, doubtful, score, terms[VIOLATION])
+    state.effort += len(score) * doubtful
+    count = 0
+    for a in range(doubtful):
+        j = listed[a]
+        terms[CORRELATION, j], terms[PRICED_AT, j] = terms[VIOLATION, a], drift
+        pull = abs(terms[CORRELATION, j] - _along_sums(w, j, multipliers))
+        if pull > penalty * terms[WEIGHT, j] * (1 + state.tol / 4):
+            listed[count], terms[VIOLATION, count] = j, pull / terms[WEIGHT, j]
+            count += 1
+    return count
+
+
+@_inner
+def _admit(w: Work, penalty: float, count: int) -> None:
+    """Activate the worst violators, but not those that the active columns would appease."""
+    terms, state, violations = w.terms, w.state[0], w.terms[VIOLATION]
+    solved, new = w.slots[DIRECTION], w.slots[SPARE]
+    for a in range(state.size):
+        solved[a] = w.slots[GRADIENT, a]
+    _forward(w.factor, state.size, solved)
+    for _ in range(min(count, 4 + state.size // 2, len(w.factor) - state.size)):
+        worst, size = 0, state.size
+        for a in range(count):
+            # The margin lets the order of the columns, and never rounding, settle a tie.
+            if violations[a] > violations[worst] * (1 + 1e-10):
+                worst = a
+        violations[worst] = 0.0
+        w.indices[ACTIVE, size] = j = w.indices[CANDIDATES, worst]
+        pull = terms[CORRELATION, j] - _along_sums(w, j, w.sums[MULTIPLIER])
+        sign = math.copysign(1.0, pull)
+        gradient = pull - sign * penalty * terms[WEIGHT, j]
+        _extend_factor(w, size)
+        remaining = gradient - _dot(new, solved, size)
+        if sign * remaining > 1e-3 * abs(gradient):
+            terms[SIGN, j], w.slots[GRADIENT, size] = sign, gradient
+            solved[size] = remaining / new[size]
+            state.size += 1
+
+
+@_inner
+def _gap(w: Work, penalty: float) -> float:
+    """A bound on (primal − dual) / primal, once no inactive column is a violator.
+
+    The score, shrunk by a share e, is dual feasible, and by convexity the gap is then at most
+    e · primal + Σ|θⱼ · gradientⱼ|. To that we add how far free columns and sums are from zero.
+    """
+    state, terms, score = w.state[0], w.terms, w.samples[SCORE]
+    square = _dot(score, score, len(score))
+    shrink, slack, primal, spread = state.tol / 4, 0.0, square / 2, 0.0
+    for a in range(state.size):
+        j, gradient = w.indices[ACTIVE, a], abs(w.slots[GRADIENT, a])
+        bound, size = penalty * terms[WEIGHT, j], abs(terms[COEF, j])
+        spread += size * terms[NORM, j] if w.starts[j] < w.starts[j + 1] else 0.0
+        if bound > 0:
+            slack += size * gradient
+            primal += size * bound
+        else:
+            norm = max(terms[NORM, j], math.sqrt(state.kappa) * 1e-8)
+            bound = norm * max(math.sqrt(square), 1e-4 * state.null_norm)
+        shrink = max(shrink, gradient / (bound + 1e-300))
+    excess = math.sqrt(_dot(w.sums[EXCESS], w.sums[EXCESS], w.sums.shape[1]) * state.kappa)
+    excess /= math.sqrt(STIFFNESS) * (spread + 1e-4 * state.null_norm) + 1e-300
+    return shrink + slack / (primal + 1e-300) + excess
+
+
+@_inner
+def _search(w: Work, limit: float) -> float:
+    """Move the residual along the direction, by at most `limit`, while the objective falls."""
+    state, direction, shift = w.state[0], w.slots[DIRECTION], w.samples[SHIFT]
+    score, change, n = w.samples[SCORE], w.sums[CHANGE], len(shift)
+    for i in range(n):
+        shift[i] = 0.0
+    _subtract_fit(w.columns, w.indices[ACTIVE], state.size, direction, shift)
+    descent = _dot(w.slots[GRADIENT], direction, state.size)
+    stiffness = state.kappa * _dot(change, change, len(change))
+    start = descent + _dot(score, shift, n)
+    noise = 1e-14 * math.sqrt(_dot(score, score, n) * _dot(shift, shift, n))
+    overshoot = (0.1 if state.smooth else 1e-6) * descent + noise
+    low, high, step = 0.0, limit, limit
+    for attempt in range(101):
+        _respond(w, step)
+        slope = _dot(score, shift, n) + step * stiffness - start
+        if attempt == 100 or (slope <= overshoot and (step == limit or slope >= -0.1 * descent)):
+            break
+        low, high = (step, high) if slope < 0 else (low, step)
+        bend = stiffness
+        for i in range(n):
+            bend += w.samples[CURVATURE, i] * shift[i] ** 2
+        step -= slope / bend
+        if not low < step < high:
+            step = math.sqrt(low * high) if low > 0 else high / 10
+    for i in range(n):
+        w.samples[RESIDUAL, i] += step * shift[i]
+    return step
+
+
+@_inner
+def _newton_step(w: Work) -> bool:
+    """Step within the active columns' signs. False if a column left on the way."""
+    state, terms, active = w.state[0], w.terms, w.indices[ACTIVE]
+    gradient, direction, change = w.slots[GRADIENT], w.slots[DIRECTION], w.sums[CHANGE]
+    while True:
+        size, limit, blocking = state.size, 1.0, np.int64(-1)
+        for a in range(size):
+            direction[a] = gradient[a]
+        _forward(w.factor, size, direction)
+        _backward(w.factor, size, direction)
+        for a in range(size):
+            j = active[a]
+            _add_to_sums(w, j, direction[a], change)
+            towards_zero = -terms[SIGN, j] * direction[a] * (terms[WEIGHT, j] > 0)
+            room = max(terms[SIGN, j] * terms[COEF, j], 0.0)
+            if towards_zero * limit > room * (1 + 1e-12):
+                limit, blocking = room / towards_zero, a
+        # On a quadratic the gradient shrinks in step, so the rows need not be read in between.
+        predictable = state.quadratic or limit == 0
+        step = limit if predictable else _search(w, limit)
+        for a in range(size):
+            terms[COEF, active[a]] += step * direction[a]
+            gradient[a] *= 1 - step
+        for c in range(len(change)):
+            w.sums[EXCESS, c] += step * change[c]
+            w.sums[MULTIPLIER, c] += step * change[c] * state.kappa
+            change[c] = 0.0
+        if blocking < 0 or step < limit:
+            break
+        _drop(w, blocking)
+        if not predictable:
+            return False
+    if state.quadratic:
+        for a in range(size):
+            direction[a] = terms[COEF, active[a]]
+        residual, score = w.samples[RESIDUAL], w.samples[SCORE]
+        for i in range(len(score)):
+            residual[i] = w.samples[TARGET, i]
+        _subtract_fit(w.columns, active, size, direction, residual)
+        for i in range(len(score)):
+            score[i] = residual[i]
+    return step == 1 or (state.smooth and step > 0.5)
+
+
+@_inner
+def _solve(w: Work, penalty: float) -> float:
+    """Solve at the present σ, from the present coefficients. Returns the gap."""
+    state, terms, active = w.state[0], w.terms, w.indices[ACTIVE]
+    gradient, multipliers = w.slots[GRADIENT], w.sums[MULTIPLIER]
+    settled = False
+    for _ in range(state.max_steps):
+        _correlate(w.columns, active, state.size, w.samples[SCORE], gradient)
+        state.effort += 2 * state.size * (w.columns.shape[1] + state.size)
+        for a in range(state.size):
+            j = active[a]
+            gradient[a] -= _along_sums(w, j, multipliers)
+            gradient[a] -= penalty * terms[WEIGHT, j] * terms[SIGN, j]
+        violators = _price(w, penalty) if settled else 0
+        if settled and not violators:
+            gap = _gap(w, penalty)
+            if gap <= state.tol:
+                return gap
+        if not state.quadratic:
+            _update_curvature(w)
+        if violators:
+            _admit(w, penalty, violators)
+        if settled:
+            for a in range(state.size):
+                gradient[a] -= state.kappa * _along_sums(w, active[a], w.sums[EXCESS])
+            for c in range(len(multipliers)):
+                multipliers[c] += state.kappa * w.sums[EXCESS, c]
+        settled = _newton_step(w)
+    return math.inf
+
+
+@_inner
+def _solve_with_scale(w: Work, penalty: float) -> float:
+    """Solve for θ and σ together. σ is left at 0 if it collapses.
+
+    ‖u‖² − nσ² is piecewise linear in σ², so the secant method ends after a few solves.
+    """
+    state, score, n = w.state[0], w.samples[SCORE], w.samples.shape[1]
+    low, high, last_square, last_surplus = 0.0, math.inf, 0.0, 0.0
+    for attempt in range(200):
+        square = state.sigma**2
+        gap = _solve(w, penalty * state.sigma)
+        surplus = _dot(score, score, n) / n - square
+        if not state.concomitant or gap == math.inf:
+            return gap
+        if abs(surplus) <= 10 * state.tol * square:
+            return gap + abs(surplus) / square
+        if surplus < 0 and state.sigma <= COLLAPSED * state.null_sigma:
+            state.sigma = 0.0
+            break
+        low, high = (square, high) if surplus > 0 else (low, square)
+        if attempt:
+            state.sigma_slope = min((surplus - last_surplus) / (square - last_square), -1e-6)
+        last_square, last_surplus = square, surplus
+        square = min(max(square - surplus / state.sigma_slope, square / 25), square * 4)
+        if not low < square < high:
+            square = math.sqrt(low * high)
+        state.sigma = math.sqrt(square)
+        _respond(w, 0.0)
+    return math.inf
+
+
+@_inner
+def _largest_penalty(w: Work, null: np.ndarray) -> float:
+    """The smallest penalty at which the present, null model is optimal.
+
+    Any solution θ bounds it from below by gᵀθ / ‖wθ‖₁, where g is the null model's gradient.
+    Solving again at that bound (Dinkelbach's iteration) ends on the true value.
+    """
+    state, terms, rows = w.state[0], w.terms, w.samples
+    for i in range(rows.shape[1]):
+        null[0, i], null[1, i] = rows[SCORE, i], rows[RESIDUAL, i]
+    ceiling = 0.0
+    for j in range(len(w.columns)):
+        if terms[WEIGHT, j] > 0:
+            pull = abs(terms[CORRELATION, j] - _along_sums(w, j, w.sums[MULTIPLIER]))
+            ceiling = max(ceiling, pull / terms[WEIGHT, j])
+    if math.sqrt(_dot(null[0], null[0], rows.shape[1])) <= 1e-9 * state.null_norm:
+        return 0.0
+    penalty, rising = 0.8 * ceiling, False
+    while penalty > 1e-6 * ceiling:
+        if _solve(w, penalty) == math.inf:
+            return math.nan
+        gain, norm = 0.0, 1e-300
+        for i in range(rows.shape[1]):
+            gain += (null[0, i] - rows[SCORE, i]) * (null[1, i] - rows[RESIDUAL, i])
+        for a in range(state.size):
+            j = w.indices[ACTIVE, a]
+            if abs(terms[COEF, j]) * terms[NORM, j] > 1e-9 * state.null_norm:
+                norm += abs(terms[COEF, j]) * terms[WEIGHT, j]
+        if norm > 1e-300 and gain > 1e-10 * penalty * norm:
+            penalty, rising = penalty + gain / norm, True
+        elif rising:
+            return penalty / state.sigma
+        else:
+            penalty *= 0.8
+    return 0.0
+
+
+@_entry
+def load(w: Work, design: np.ndarray, rows: np.ndarray, table: np.ndarray) -> None:
+    """Copy these rows of the design, centred, and set aside columns that repeat an earlier one.
+
+    Column 0 is the intercept. `table` is a hash table of −1, longer than the design.
+    """
+    Z, terms, n = w.columns, w.terms, len(rows)
+    for j in range(len(Z)):
+        # Subtracting the first value makes a constant column exactly zero.
+        z, first = Z[j], design[j, rows[0]] if j else 0.0
+        total, key = 0.0, 0.0
+        for i in range(n):
+            z[i] = design[j, uint64(rows[i])] - first
+            total += z[i]
+        offset = total / n if j else 0.0
+        for i in range(n):
+            z[i] -= offset
+            key += z[i] * (i + 0.618) ** 2
+        terms[MEAN, j], terms[NORM, j] = first + offset, math.sqrt(_dot(z, z, n))
+        terms[PRICED_AT, j], w.indices[ORIGINAL, j], w.indices[OUTPUT, j] = NEVER, j, -1
+        start, width = w.starts[j], w.starts[j + 1] - w.starts[j]
+        if width == 0 or terms[WEIGHT, j] == math.inf:
+            continue
+        w.state[0].kappa = max(
+            w.state[0].kappa, STIFFNESS * (terms[NORM, j] / w.shares[start]) ** 2
+        )
+        place = (int(abs(key) / (terms[NORM, j] + 1e-300) * 1e7) + w.sum_of[start]) % len(table)
+        while table[place] >= 0:
+            other = table[place]
+            same = terms[WEIGHT, other] == terms[WEIGHT, j] and terms[NORM, other] == terms[NORM, j]
+            same = same and w.starts[other + 1] - w.starts[other] == width
+            for entry in range(width if same else 0):
+                same &= w.sum_of[w.starts[other] + entry] == w.sum_of[start + entry]
+                same &= w.shares[w.starts[other] + entry] == w.shares[start + entry]
+            for i in range(n if same else 0):
+                same &= Z[other, i] == z[i]
+            if same:
+                w.indices[ORIGINAL, j], terms[WEIGHT, j] = other, math.inf
+                break
+            place = (place + 1) % len(table)
+        else:
+            table[place] = j
+
+
+@_entry
+def follow_path(
+    w: Work, grid: np.ndarray, relative: bool, max_terms: int, coefs: np.ndarray, fits: np.ndarray
+) -> None:
+    """Solve at each penalty, or each fraction of the largest, until an ending or out of effort.
+
+    Column j's coefficients go to column OUTPUT[j] of `coefs`. `fits` has a column for each
+    penalty: its gap, σ and ‖u‖. It is at least n wide, as it first holds the null model.
+    """
+    state, terms, score = w.state[0], w.terms, w.samples[SCORE]
+    state.effort = 0.0
+    if state.position == 0:
+        state.kappa = state.kappa if state.kappa > 0 else 1.0
+        _respond(w, 0.0)
+        state.null_norm = math.sqrt(_dot(score, score, len(score)))
+        for j in range(len(w.columns)):
+            movable = terms[NORM, j] > 0 or w.starts[j] < w.starts[j + 1]
+            if terms[WEIGHT, j] == 0 and movable:
+                w.indices[ACTIVE, state.size], terms[SIGN, j] = j, 1.0
+                _extend_factor(w, state.size)
+                state.size += 1
+        if state.sigma == 0 or _solve_with_scale(w, NO_ENTRY) == math.inf:
+            state.ending = NOT_CONVERGED if state.sigma else SIGMA_ZERO
+            return
+        state.null_sigma, state.largest = state.sigma, _largest_penalty(w, fits)
+    while state.ending == RUNNING and (state.effort < EFFORT_PER_CALL or state.position == 0):
+        at = state.position
+        penalty = grid[at] * state.largest if relative else grid[at]
+        if penalty >= state.largest:
+            # The model is the same at any larger penalty, and there no column is on its bound.
+            penalty = 1.01 * state.largest if state.largest else NO_ENTRY
+        gap = math.inf if math.isnan(state.largest) else _solve_with_scale(w, penalty)
+        if gap == math.inf:
+            state.ending = NOT_CONVERGED if state.sigma else SIGMA_ZERO
+            return
+        fits[0, at], fits[1, at], n_terms = gap, state.sigma, 0
+        fits[2, at] = math.sqrt(_dot(score, score, len(score)))
+        for a in range(state.size):
+            j = w.indices[ACTIVE, a]
+            reach = max(terms[NORM, j], math.sqrt(state.kappa) * 1e-4) * abs(terms[COEF, j])
+            if reach > 1e-11 * state.null_norm or w.starts[j] == w.starts[j + 1]:
+                if w.indices[OUTPUT, j] < 0:
+                    w.indices[OUTPUT, j] = state.n_outputs
+                    state.n_outputs += 1
+                coefs[at, w.indices[OUTPUT, j]] = terms[COEF, j]
+                n_terms += terms[WEIGHT, j] > 0
+        state.position += 1
+        if state.position == len(grid) or n_terms >= max_terms:
+            state.ending = COMPLETE if state.position == len(grid) else ENOUGH_TERMS
