@@ -275,6 +275,7 @@ class Settings:
 DEFAULTS = Settings()
 _COMMON = ("input", "filter", "transform")
 SECTIONS = {
+    "transform": _COMMON,
     "network": (*_COMMON, "network", "design", "run"),
     "regress": (*_COMMON, "regression", "design", "run"),
     "analyze": (*_COMMON, "network", "regression", "comparison", "design", "run"),

@@ -1,0 +1,76 @@
+"""Click options and grouped help, made from the declared settings."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+from sparsecoda.settings import DEFAULTS, Option, flag_of, options_in
+
+HEADINGS = {
+    "input": "Input",
+    "filter": "Samples and features",
+    "transform": "Transform",
+    "network": "Network",
+    "regression": "Regression",
+    "comparison": "Comparison",
+    "design": "Study design",
+    "run": "Running",
+}
+
+
+class SettingOption(click.Option):
+    """An option that `Settings` checks. Left out, it is None."""
+
+    def __init__(self, name: str, option: Option) -> None:
+        default, flag, text = getattr(DEFAULTS, name), flag_of(name), option.help
+        if option.is_flag:
+            flags = f"{flag}/--no-{flag[2:]}" if default else flag
+            super().__init__([flags, name], help=text, is_flag=True, default=None)
+        else:
+            text += " May be repeated." if option.repeats else ""
+            text += "" if default in (None, ()) else f" Default: {default}."
+            metavar = option.metavar or "|".join(option.choices)
+            kind = click.Path() if option.metavar == "FILE" else _Offered(option.choices)
+            super().__init__(
+                [flag, name], help=text, metavar=metavar, multiple=option.repeats, type=kind
+            )
+        self.heading = HEADINGS[option.section]
+
+
+class _Offered(click.ParamType):
+    """Any text, with some values offered for shell completion."""
+
+    name = "text"
+
+    def __init__(self, choices: tuple[str, ...]) -> None:
+        self.shell_complete = click.Choice(choices).shell_complete  # type: ignore[method-assign]
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return value
+
+
+class GroupedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for param in self.get_params(ctx):
+            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
+                groups.setdefault(getattr(param, "heading", "Options"), []).append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def with_settings(sections: Iterable[str], only: Iterable[str] = ()) -> Callable[[Any], Any]:
+    """Give a command the options of these sections, or `only` some of them."""
+
+    def decorate(command: click.Command) -> click.Command:
+        declared = options_in(sections)
+        command.params += [SettingOption(name, declared[name]) for name in only or declared]
+        return command
+
+    return decorate
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, ())}

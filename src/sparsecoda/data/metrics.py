@@ -1,0 +1,59 @@
+"""Scores of predictions. Each takes rows of sample weights, so that a bootstrap is one call."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+Metric = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+
+LOWER_IS_BETTER = ("log_loss",)
+CHANCE = {"r2": 0.0, "auc": 0.5}
+
+
+def r2(y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """1 − SSE/SST. It is NaN where the outcome is constant."""
+    centred = y - y.mean()
+    squares = weights @ centred**2
+    total = squares - _ratio((weights @ centred) ** 2, weights.sum(axis=1))
+    return 1 - _ratio(weights @ (y - predicted) ** 2, total * (total > 1e-12 * squares))
+
+
+def auc(y: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The chance that a positive sample scores above a negative one. A tie counts half."""
+    order = np.argsort(score)
+    # Scores that differ only by the solver's rounding are ties.
+    ties = np.flatnonzero(np.diff(score[order], prepend=-np.inf) > 1e-7)
+    negative, positive = (
+        np.add.reduceat(weights[:, order] * (y[order] == sign), ties, axis=1) for sign in (-1, 1)
+    )
+    wins = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
+    return _ratio(wins, positive.sum(axis=1) * negative.sum(axis=1))
+
+
+def log_loss(y: np.ndarray, log_odds: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _ratio(weights @ np.logaddexp(0, -y * log_odds), weights.sum(axis=1))
+
+
+def balanced_accuracy(y: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The mean of the two classes' shares of right labels. A score of 0 is half right."""
+    right = (1 + y * np.sign(score.round(7))) / 2
+    negative, positive = (
+        _ratio(weights @ (right * (y == sign)), weights @ (y == sign)) for sign in (-1, 1)
+    )
+    return (negative + positive) / 2
+
+
+def probability(log_odds: np.ndarray) -> np.ndarray:
+    return np.exp(-np.logaddexp(0, -log_odds))
+
+
+def metrics_for(has_classes: bool, gives_probabilities: bool) -> dict[str, Metric]:
+    """The metrics by name, the headline first."""
+    if not has_classes:
+        return {"r2": r2}
+    calibration: dict[str, Metric] = {"log_loss": log_loss} if gives_probabilities else {}
+    return {"auc": auc, **calibration, "balanced_accuracy": balanced_accuracy}
+
+
+def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    return numerator / np.where(denominator > 0, denominator, np.nan)

@@ -1,0 +1,5 @@
+"""Studies to try the package on."""
+
+from sparsecoda.data.simulate import Simulation, simulate
+
+__all__ = ["Simulation", "simulate"]

@@ -1,0 +1,71 @@
+"""How the network's hidden factors relate to the outcomes and to their regressions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from sparsecoda.errors import count_of, name_some
+
+MIN_OUTCOMES = 4
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    tasks: pd.DataFrame
+    """outcome, m, q, p_value, p_adjusted (Benjamini–Hochberg), n_terms.
+
+    m is the outcome's largest absolute correlation with a leading robust component. q is the
+    share of its coefficients that lies in the leading factors' span: NaN if none was selected.
+    """
+    ranks: pd.DataFrame
+    """The Spearman correlation of m and q, for a latent fit of each rank at the chosen penalty.
+
+    rank, mu, n_outcomes, spearman; seed_low, seed_median, seed_high (its range over fold seeds);
+    null_low, null_median, null_high (its 95% range for permuted metadata); p_value.
+    """
+    rank: int
+    """The network's own rank, to which `tasks` belongs."""
+    n_components: int
+    permutations: int
+    fold_seeds: int
+    null: str
+    """What was permuted for q's p-value: metadata, or coefficients."""
+
+    @property
+    def agreement(self) -> dict[str, Any]:
+        """The row of `ranks` for the network's own rank."""
+        return self.ranks[self.ranks["rank"] == self.rank].to_dict("records")[0]
+
+    @property
+    def spearman(self) -> float:
+        return float(self.agreement["spearman"])
+
+    def findings(self) -> list[str]:
+        closest = self.tasks.loc[self.tasks["m"].fillna(0).idxmax()]
+        sentences = [
+            f"The outcome closest to a hidden factor is '{closest['outcome']}' "
+            f"(correlation {closest['m']:.2f})."
+        ]
+        aligned = self.tasks.loc[self.tasks["p_adjusted"] <= SIGNIFICANCE, "outcome"]
+        if self.tasks["q"].notna().any():
+            who = name_some(aligned, 3) if len(aligned) else "no outcome"
+            sentences.append(
+                f"The coefficients follow the hidden factors more than chance would for {who}."
+            )
+        row = self.agreement
+        if pd.isna(row["spearman"]):
+            sentences.append(
+                f"With {count_of(row['n_outcomes'], 'outcome')} whose model selects features of "
+                f"the network, m and q have no correlation to report: that takes {MIN_OUTCOMES}."
+            )
+        else:
+            verdict = "beyond chance" if row["p_value"] <= SIGNIFICANCE else "as chance could give"
+            sentences.append(
+                f"Across {row['n_outcomes']} outcomes, m and q have a Spearman correlation of "
+                f"{row['spearman']:z.2f} ({row['seed_low']:z.2f} to {row['seed_high']:z.2f} over "
+                f"fold seeds), {verdict}: permuted metadata gives {row['null_low']:z.2f} to "
+                f"{row['null_high']:z.2f}."
+            )
+        return sentences

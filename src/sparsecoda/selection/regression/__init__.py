@@ -1,0 +1,1 @@
+"""Choosing a log-contrast model, and scoring that whole procedure out of sample."""

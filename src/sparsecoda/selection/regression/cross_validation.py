@@ -1,0 +1,51 @@
+"""Choosing the penalty by cross-validation."""
+
+import numpy as np
+
+from sparsecoda.selection.regression.task import Choice, Training
+from sparsecoda.selection.resampling import assign_folds, most_folds
+from sparsecoda.solvers.log_contrast import refuse_empty
+
+
+def one_standard_error(training: Training, rng: np.random.Generator) -> Choice:
+    """The largest penalty whose error is within one standard error of the least."""
+    return _cross_validate(training, rng, margin=1)
+
+
+def least_error(training: Training, rng: np.random.Generator) -> Choice:
+    return _cross_validate(training, rng, margin=0)
+
+
+def _cross_validate(training: Training, rng: np.random.Generator, margin: float) -> Choice:
+    problem, y, loss, fractions = training.problem, training.y, training.loss, training.fractions
+    n_folds = min(training.settings.folds, max(2, most_folds(training.groups, training.classes)))
+    folds = assign_folds(training.groups, n_folds, rng, training.classes)
+    errors, sizes, ending = [], [], ""
+    for fold in range(n_folds):
+        held_out, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        path = problem.solve(y, loss, fractions, rows=rest)
+        if len(path.lambdas) < len(fractions):
+            ending = path.ending
+        if len(path.lambdas):
+            # Only penalties at which every fold has a converged fit can be compared.
+            fractions = fractions[: len(path.lambdas)]
+            predicted = problem.predict(path, held_out)
+            errors.append(loss.validation_errors(y, held_out, predicted).mean(axis=1))
+            sizes.append(len(held_out))
+
+    curve, chosen = None, 0
+    if len(errors) > 1:
+        by_fold = np.array([error[: len(fractions)] for error in errors])
+        shares = np.array(sizes) / sum(sizes)
+        mean = shares @ by_fold
+        standard_error = np.sqrt(shares @ (by_fold - mean) ** 2 / (len(sizes) - 1))
+        best = mean.argmin()
+        # The small allowance keeps rounding from choosing between equal errors.
+        chosen = int((mean <= mean[best] * (1 + 1e-7) + margin * standard_error[best]).argmax())
+        curve = np.array([mean, standard_error])
+    path = problem.solve(y, loss, fractions[: chosen + 1])
+    refuse_empty(path)
+    notes = [f"The path ends after {len(fractions)} penalties: {ending}."] if ending else []
+    if chosen and chosen == len(fractions) - 1:
+        notes.append("Cross-validation chose the smallest penalty on the path.")
+    return Choice(problem, path, float(path.lambdas[-1]), errors=curve, notes=notes)

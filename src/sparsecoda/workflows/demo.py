@@ -1,0 +1,70 @@
+"""A simulated study, analysed with the defaults and held against its truth."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sparsecoda.data.simulate import Simulation, simulate
+from sparsecoda.records.analysis import Analysis
+from sparsecoda.selection.parallel import Progress
+from sparsecoda.workflows.run import run
+
+
+def run_demo(options: dict[str, Any], progress: Progress | None) -> tuple[Analysis, list[str]]:
+    """The analysis, and sentences on how much of the truth it recovered."""
+    truth = simulate(seed=options.get("seed") or 0)
+    analysis = run("analyze", truth.data, options, progress)
+    recovered = [_edges(truth, analysis), _factors(truth, analysis), *_terms(truth, analysis)]
+    notes = ["This study is simulated, and its taxa are made up.", *recovered]
+    overview = replace(analysis.overview, notes=notes + analysis.overview.notes)
+    return replace(analysis, overview=overview), recovered
+
+
+def _pairs(edges: pd.DataFrame) -> set[frozenset[str]]:
+    return set(map(frozenset, zip(edges["source"], edges["target"], strict=True)))
+
+
+def _edges(truth: Simulation, analysis: Analysis) -> str:
+    assert analysis.network is not None
+    planted, found = _pairs(truth.edges), _pairs(analysis.network.edges)
+    return (
+        f"Network: recovered {len(planted & found)} of {len(planted)} planted edges, and "
+        f"drew {len(found - planted)} that were not planted."
+    )
+
+
+def _factors(truth: Simulation, analysis: Analysis) -> str:
+    assert analysis.network is not None
+    scores = analysis.network.components.set_index("sample")
+    factors = truth.factors.loc[scores.index]
+    factors -= factors.mean()
+    basis = np.linalg.qr((scores - scores.mean()).to_numpy())[0]
+    shares = ((basis.T @ factors.to_numpy()) ** 2).sum(axis=0) / (factors**2).sum()
+    return (
+        f"Hidden factors: the {scores.shape[1]} robust components explain "
+        f"{' and '.join(f'{share:.0%}' for share in shares)} of the {len(shares)} planted factors."
+    )
+
+
+def _terms(truth: Simulation, analysis: Analysis) -> list[str]:
+    planted = recovered = extra = 0
+    noise = []
+    for fit in analysis.regressions:
+        true, fitted = (
+            truth.coefficients[fit.outcome],
+            fit.selected.set_index("term")["coefficient"],
+        )
+        if len(true):
+            planted += len(true)
+            recovered += int((true * fitted > 0).sum())
+            extra += len(fitted.index.difference(true.index))
+        elif truth.outcome_kinds[fit.outcome] == "noise":
+            verdict = "wrongly called predictable" if fit.predicts else "not called predictable"
+            noise.append(f"Pure noise: '{fit.outcome}' scored {fit.score:z.2f}, and was {verdict}.")
+    return [
+        f"Coefficients: recovered {recovered} of {planted} planted ones with the right sign, and "
+        f"selected {extra} that were not planted.",
+        *noise,
+    ]

@@ -1,0 +1,58 @@
+"""Reading everything that the settings name."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sparsecoda.data.convert import as_metadata
+from sparsecoda.data.dataset import Dataset
+from sparsecoda.errors import InputError
+from sparsecoda.io.readers import read
+from sparsecoda.io.weights import read_weights
+from sparsecoda.settings import Settings
+
+WEIGHT_KEYS = {"edge_weights": ("source", "target"), "feature_weights": ("feature",)}
+
+
+def read_inputs(table: Any, settings: Settings) -> tuple[Dataset, Settings]:
+    """The study, and the settings with their penalty weights read into tables."""
+    data = read(
+        table,
+        metadata=settings.metadata,
+        taxonomy=settings.taxonomy,
+        tree=settings.tree,
+        samples_in=settings.samples_in,
+    )
+    changes: dict[str, Any] = {"metadata": None, "taxonomy": None, "tree": None}
+    for name, keys in WEIGHT_KEYS.items():
+        if (given := getattr(settings, name)) is not None:
+            changes[name], source = read_weights(given, keys)
+            data = replace(data, sources=data.sources | {name: source}) if source else data
+    return data, replace(settings, **changes)
+
+
+def name_outcome(options: dict[str, Any]) -> tuple[dict[str, Any], Any]:
+    """The options with an outcome that was given as values replaced by a name, and the values."""
+    values = options.get("outcome")
+    is_numbers = isinstance(values, list) and not all(isinstance(one, str) for one in values)
+    if not is_numbers and not isinstance(values, pd.Series | np.ndarray):
+        return options, None
+    return options | {"outcome": str(getattr(values, "name", None) or "y")}, values
+
+
+def with_outcome(data: Dataset, name: str, values: Any) -> Dataset:
+    """Add a metadata column. A Series is joined by id; bare values follow the table's rows."""
+    has_ids = isinstance(values, pd.Series) and values.index.astype(str).isin(data.samples).any()
+    if not has_ids:
+        labelled = isinstance(values, pd.Series) and not isinstance(values.index, pd.RangeIndex)
+        if labelled or np.shape(values) != (len(data.samples),):
+            raise InputError(
+                f"The outcome does not fit the table's {len(data.samples):,} samples. Give a "
+                "Series indexed by sample id, or an array with a value for each row."
+            )
+        values = pd.Series(np.asarray(values), data.samples)
+    column = as_metadata(values.to_frame(name), "The outcome")[name]
+    metadata = pd.DataFrame(index=data.samples) if data.metadata is None else data.metadata
+    return replace(data, metadata=metadata.assign(**{name: column}))

@@ -1,0 +1,148 @@
+"""Which outcomes get a regression, with which loss, on which predictors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sparsecoda.data.clades import Clades
+from sparsecoda.data.cohort import Cohort
+from sparsecoda.data.columns import find_column
+from sparsecoda.data.outcomes import Outcome, holds_classes, read_outcome, screen_columns
+from sparsecoda.data.taxonomy import clades_at
+from sparsecoda.errors import InputError, count_of, name_some
+from sparsecoda.selection.regression.evaluation import outer_folds
+from sparsecoda.selection.regression.model import Predictors
+from sparsecoda.settings import Settings
+from sparsecoda.solvers.losses import Loss, make_loss
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    outcome: Outcome
+    loss: Loss
+    folds: np.ndarray
+    """The outer folds, repeats × the outcome's samples."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    predictors: Predictors
+    targets: list[Target]
+    passed_over: dict[str, str]
+    samples: pd.Index
+    features: pd.DataFrame
+    """`Cohort.feature_table`."""
+    covariate_terms: list[str]
+    notes: list[str]
+
+
+def plan_regressions(cohort: Cohort, settings: Settings) -> Plan:
+    """Check everything that can be checked before any fit."""
+    if cohort.metadata is None:
+        raise InputError("Outcomes are columns of the metadata. Give --metadata.")
+    predictors, notes = _predictors(cohort, settings)
+    chosen_loss = make_loss(settings.loss or "squared", settings.rho)
+    names, passed_over = _outcome_names(cohort, cohort.metadata, settings)
+    columns = [cohort.metadata[name] for name in names]
+    any_holds = any(holds_classes(column, settings.classes) for column in columns)
+    targets = []
+    for name, column in zip(names, columns, strict=True):
+        classes = (
+            None if any_holds and not holds_classes(column, settings.classes) else settings.classes
+        )
+        try:
+            outcome = read_outcome(column, classes, settings.log_outcome)
+            loss = chosen_loss
+            if loss.for_classes != (outcome.classes is not None):
+                loss = make_loss("squared" if outcome.classes is None else "logistic")
+            targets.append(Target(outcome, loss, outer_folds(predictors, outcome)))
+        except InputError as error:
+            passed_over[name] = str(error)
+    if settings.outcome and not targets:
+        raise InputError(" ".join(passed_over.values()))
+    if settings.loss and (others := [t.outcome.name for t in targets if t.loss is not chosen_loss]):
+        kind = "two classes" if chosen_loss.for_classes else "numbers"
+        misfit = (
+            f"The {chosen_loss.name} loss is for {kind}, so it does not suit {name_some(others)}"
+        )
+        if len(others) == len(targets):
+            raise InputError(f"{misfit}. Leave out --loss, and the outcome's type picks one.")
+        notes.append(f"{misfit}, for which the default is used.")
+    terms = cohort.coding.terms
+    return Plan(
+        predictors, targets, passed_over, cohort.samples, cohort.feature_table, terms, notes
+    )
+
+
+def _outcome_names(
+    cohort: Cohort, metadata: pd.DataFrame, settings: Settings
+) -> tuple[list[str], dict[str, str]]:
+    taken = dict.fromkeys(cohort.coding.classes, "a covariate")
+    taken |= {find_column(metadata, name, "exclusion"): "excluded" for name in settings.exclude}
+    if cohort.group is not None:
+        taken[cohort.group] = "the group"
+    if not settings.outcome:
+        return screen_columns(metadata, taken, settings.classes)
+    names = list(dict.fromkeys(find_column(metadata, name, "outcome") for name in settings.outcome))
+    for name in names:
+        if name in taken and name != cohort.group:
+            raise InputError(f"'{name}' is both an outcome and {taken[name]}. Choose one.")
+    return names, {}
+
+
+def _predictors(cohort: Cohort, settings: Settings) -> tuple[Predictors, list[str]]:
+    clades, notes = _clades(cohort, settings)
+    subcompositions = None
+    if settings.zero_sum_within is not None:
+        subcompositions, taxa = clades_at(
+            cohort.taxonomy, cohort.features, settings.zero_sum_within
+        )
+        if len(alone := taxa.index[np.bincount(subcompositions) == 1]):
+            notes.append(
+                f"A taxon of one feature has no ratio within it, so is never selected: "
+                f"{name_some(alone)}."
+            )
+    weights = pd.Series(1.0, cohort.features)
+    if settings.feature_weights is not None:
+        given = settings.feature_weights.set_index("feature")["weight"]
+        known = given.index.isin(cohort.features) | given.index.isin(cohort.source.features)
+        if not known.all():
+            raise InputError(
+                f"--feature-weights names {name_some(given.index[~known])}, which the table "
+                "does not have. Use the table's feature ids."
+            )
+        weights = given.reindex(cohort.features, fill_value=1.0)
+    if settings.transform == "mclr":
+        notes.append("The regressions use clr, since a contrast of mclr values is no log-ratio.")
+    predictors = Predictors(
+        logs=cohort.logs,
+        present=cohort.present,
+        covariates=cohort.covariates,
+        depth=cohort.depth,
+        groups=cohort.groups,
+        clades=clades,
+        feature_weights=weights.to_numpy(float),
+        subcompositions=subcompositions,
+        settings=settings,
+    )
+    return predictors, notes
+
+
+def _clades(cohort: Cohort, settings: Settings) -> tuple[Clades | None, list[str]]:
+    tree = cohort.source.tree
+    if not settings.trac:
+        return None, [] if tree is None else ["The tree is not used without --trac."]
+    if tree is not None and settings.level is None:
+        clades, source = Clades.of_tree(tree, cohort.features), "tree"
+        unplaced = cohort.features.difference(tree.leaves)
+    elif cohort.taxonomy is not None:
+        clades, source = Clades.of_taxonomy(cohort.taxonomy, cohort.features), "taxonomy"
+        unplaced = cohort.features.difference(cohort.taxonomy.index)
+    else:
+        raise InputError("--trac selects clades, so it needs --taxonomy or --tree.")
+    n_clades = len(clades.sizes) - len(cohort.features)
+    notes = [f"trac selects from the features and {count_of(n_clades, 'clade')} of the {source}."]
+    if len(unplaced):
+        notes.append(f"Not in the {source}, so in no clade: {name_some(unplaced)}.")
+    return clades, notes

@@ -1,0 +1,193 @@
+"""What the Python functions return: views of an analysis that can save and plot themselves."""
+
+import textwrap
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from sparsecoda.errors import InputError, suggest
+from sparsecoda.io import folder
+from sparsecoda.io.readers import read
+from sparsecoda.io.writing import FilePath
+from sparsecoda.records.analysis import Analysis
+from sparsecoda.records.prediction import Prediction
+
+if TYPE_CHECKING:
+    from sparsecoda.report.plots import Plots
+
+
+class Result:
+    """`analysis` holds every record of the run."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+
+    @property
+    def samples(self) -> pd.DataFrame:
+        """Every sample of the table, whether it was used, and if not, why."""
+        return self.analysis.overview.samples
+
+    @property
+    def notes(self) -> list[str]:
+        return self.analysis.notes
+
+    @property
+    def plot(self) -> "Plots":
+        """Matplotlib figures. Call it for the main one, or call one of its methods."""
+        from sparsecoda.report.plots import Plots
+
+        return Plots(self.analysis)
+
+    def summary(self) -> dict[str, Any]:
+        return self.analysis.summary()
+
+    def save(self, path: FilePath) -> Path:
+        """Write the result folder, with its report. An earlier result there is replaced."""
+        from sparsecoda.report.page import render_page
+
+        folder.save(self.analysis, path, render_page(self.analysis))
+        return Path(path)
+
+    def __repr__(self) -> str:
+        lines = [
+            textwrap.fill(sentence, 96, initial_indent="  ", subsequent_indent="    ")
+            for sentence in self.analysis.findings()
+        ]
+        return "\n".join([f"{type(self).__name__}:", *lines])
+
+    def _repr_html_(self) -> str:
+        from sparsecoda.report.page import render_summary
+
+        return render_summary(self.analysis)
+
+
+class _RecordView(Result):
+    """A result that also has the attributes of one record."""
+
+    @property
+    def _record(self) -> Any:
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "analysis":
+            raise AttributeError(name)
+        return getattr(self._record, name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(name for name in dir(self._record) if name[0] != "_")]
+
+
+class NetworkResult(_RecordView):
+    """`.edges`, `.nodes`, `.path`, `.to_networkx()` and all else of a `Network`."""
+
+    @property
+    def _record(self) -> Any:
+        return self.analysis.network
+
+
+class RegressionResult(_RecordView):
+    """`.coefficients`, `.performance`, `.predictions` and all else of one `Regression`."""
+
+    @property
+    def _record(self) -> Any:
+        return self.analysis.regressions[0]
+
+    def predict(self, counts: Any, metadata: Any = None, **reading: Any) -> pd.Series:
+        """Each new sample's outcome, in its own unit or labels, from raw counts."""
+        return _warned(predict(self.analysis, counts, metadata=metadata, **reading)).iloc[:, 0]
+
+    def predict_proba(self, counts: Any, metadata: Any = None, **reading: Any) -> pd.Series:
+        """Each new sample's probability of the positive class."""
+        if not self._record.gives_probabilities:
+            raise InputError(f"The {self.loss} loss gives no probabilities. Only logistic does.")
+        return _warned(predict(self.analysis, counts, metadata=metadata, **reading)).iloc[:, 1]
+
+
+class RegressionResults(Result, Mapping[str, RegressionResult]):
+    """Regressions by outcome, with their tables stacked."""
+
+    def __getitem__(self, outcome: str) -> RegressionResult:
+        fits = [fit for fit in self.analysis.regressions if fit.outcome == outcome]
+        if not fits:
+            reason = self.analysis.passed_over.get(outcome) or suggest(str(outcome), self)
+            raise KeyError(f"There is no regression of '{outcome}': {reason}")
+        return RegressionResult(replace(self.analysis, regressions=fits, passed_over={}))
+
+    def __iter__(self) -> Iterator[str]:
+        return (fit.outcome for fit in self.analysis.regressions)
+
+    def __len__(self) -> int:
+        return len(self.analysis.regressions)
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return self.analysis.stacked("coefficients")
+
+    @property
+    def performance(self) -> pd.DataFrame:
+        return self.analysis.stacked("performance")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return self.analysis.stacked("predictions")
+
+    def predict(self, counts: Any, metadata: Any = None, **reading: Any) -> pd.DataFrame:
+        """A column for each outcome, from raw counts. Classes have their probability beside."""
+        return _warned(predict(self.analysis, counts, metadata=metadata, **reading))
+
+
+class StudyResult(Result):
+    """A network, each outcome's regression, and their comparison."""
+
+    @property
+    def network(self) -> NetworkResult:
+        overview = replace(self.analysis.overview, command="network")
+        return NetworkResult(Analysis(overview, self.analysis.network))
+
+    @property
+    def regressions(self) -> RegressionResults:
+        overview = replace(self.analysis.overview, command="regress")
+        part = replace(self.analysis, overview=overview, network=None, comparison=None)
+        return RegressionResults(part)
+
+    @property
+    def tasks(self) -> pd.DataFrame:
+        """m, q and q's p-value for each outcome. It has no rows if there is no hidden factor."""
+        return self.analysis.tables()["tasks"]
+
+    @property
+    def agreement(self) -> dict[str, Any]:
+        """The Spearman correlation of m and q, with its spread and its null."""
+        return self.summary()["agreement"]
+
+    def predict(self, counts: Any, metadata: Any = None, **reading: Any) -> pd.DataFrame:
+        """A column for each outcome, from raw counts. Classes have their probability beside."""
+        return _warned(predict(self.analysis, counts, metadata=metadata, **reading))
+
+
+def view_of(analysis: Analysis) -> Any:
+    """The result that the function behind the analysis's command returns."""
+    if analysis.overview.command == "network":
+        return NetworkResult(analysis)
+    if analysis.overview.command == "analyze":
+        return StudyResult(analysis)
+    alone = len(analysis.regressions) == 1 and not analysis.passed_over
+    return (RegressionResult if alone else RegressionResults)(analysis)
+
+
+def predict(analysis: Analysis, table: Any, **reading: Any) -> Prediction:
+    """Read a new table as `read` would, and apply every model to it."""
+    if analysis.predictor is None or not analysis.regressions:
+        raise InputError("This result holds no regression. Make one with regress or analyze.")
+    data = read(table, **reading)
+    return analysis.predictor.predict(analysis.regressions, data)
+
+
+def _warned(prediction: Prediction) -> pd.DataFrame:
+    for note in prediction.notes:
+        warnings.warn(note, stacklevel=3)
+    return prediction.table
