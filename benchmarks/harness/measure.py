@@ -93,7 +93,8 @@ def at_loosest_tolerance(
             break
         if run.accurate:
             midway = attempt((tol * too_loose) ** 0.5) if too_loose else None
-            return midway if midway and midway.accurate else run
+            is_better = midway and midway.accurate and midway.seconds < run.seconds
+            return midway if is_better else run
         last, too_loose = run, tol
     return last
 

@@ -10,9 +10,9 @@ import numpy as np
 from sparsecoda.kernels import Floats, Ints, kernel, subroutine
 
 # A column's lasso is solved once a pass moves it by this share of what the first pass did.
-INNER_REDUCTION = 1e-2
+INNER_REDUCTION = 5e-2
 # Larger errors or over-relaxed steps could make W indefinite.
-SAFE_ERROR = 1e-4
+SAFE_ERROR = 1e-3
 SAFE_STEP = 0.1
 PASSES_PER_NEWTON_STEP = 8
 MAX_PASSES = 400

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from sparsecoda.errors import InputError
 from sparsecoda.kernels import Floats
+from sparsecoda.solvers.cholesky import log_det_in_place
 
 # As a share of the variances. It lets through a matrix that was formed in single precision.
 ROUNDING = 1e-6
@@ -54,13 +55,11 @@ def as_covariance(S: ArrayLike) -> Floats:
     matrix = _symmetric(matrix, "S", np.sqrt(variances), remedy)
     padded = matrix.copy()
     np.fill_diagonal(padded, variances * (1 + ROUNDING * np.sqrt(len(matrix))))
-    try:
-        np.linalg.cholesky(padded)
-    except np.linalg.LinAlgError:
+    if np.isnan(log_det_in_place(padded)):
         raise InputError(
             "S is not positive semidefinite, so no data have this matrix. Pairwise deletion of "
             f"missing values and heavy rounding are common causes. {remedy}"
-        ) from None
+        )
     return matrix
 
 

@@ -7,13 +7,14 @@ import numpy as np
 from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.certificate import eliminate_sparse_rows, squared_residual, symmetrise
 from sparsecoda.kernels.dual_sweep import sweep
+from sparsecoda.solvers.cholesky import log_det_in_place
 
 # Errors in one column below this share of the tolerance are left alone.
 NEGLIGIBLE = 1e-3
 # A first guess at the gap from a sweep's change, which says when to pay for a certificate.
 GAP_PER_CHANGE = 0.1
 # Over-relaxation grows for as long as sweeps shrink the change by less than SLOW.
-FIRST_RELAXATION, RELAXATION_STEP, MAX_RELAXATION = 1.1, 0.1, 1.6
+FIRST_RELAXATION, RELAXATION_STEP, MAX_RELAXATION = 1.25, 0.1, 1.65
 SLOW = 0.1
 
 
@@ -42,14 +43,6 @@ class Certificate(NamedTuple):
     precision: Rows
     log_det: float
     gap: float
-
-
-def dense_log_det(matrix: Floats) -> float:
-    """The log determinant from the lower triangle, or NaN unless positive definite."""
-    try:
-        return 2 * float(np.log(np.linalg.cholesky(matrix).diagonal()).sum())
-    except np.linalg.LinAlgError:
-        return np.nan
 
 
 class DualAscent:
@@ -139,7 +132,7 @@ class DualAscent:
         place = degrees.argsort(kind="stable").argsort()
         done, log_det = eliminate_sparse_rows(*precision, place, self._scratch)
         if done < len(place):
-            log_det += dense_log_det(self._scratch[done:, done:].T)
+            log_det += log_det_in_place(self._scratch[done:, done:])
         return log_det
 
     def _gap(self, precision: Rows) -> float:

@@ -17,7 +17,7 @@ from sparsecoda.solvers.latent_problem import LatentProblem, Primal, Solution
 
 DEPTH = 12
 # Inner problems are solved to this share of the squared residual, within these limits.
-INNER_SHARE, LOOSEST, TIGHTEST = 1e-2, 1e-4, 1e-28
+INNER_SHARE, LOOSEST, TIGHTEST = 5e-4, 1e-4, 1e-28
 MAX_SWEEPS = 60
 # A target that is still infeasible after this many sweeps is given up for a nearer one.
 PATIENCE = 3
@@ -60,19 +60,19 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
         return start._replace(gap=np.inf)
 
     mixer = AndersonMixer(S.size, DEPTH)
-    step, gap_per_norm = 1.0, 0.0
+    step, check_below = 1.0, 3 * tol
     # Waiting is worth more for large p, where the alternative's steps are dearer.
     patience = steps_left = 15 + p // 8
     milestone = np.inf
     while steps_left:
         mixer.add(current.primal.pairs.covariance_factor(), current.places, current.residual)
         squares = float(current.residual @ current.residual) / p
-        if max(squares, current.error) <= tol and gap_per_norm * squares**0.5 <= 2 * tol:
+        if squares <= check_below and current.error <= 3 * tol:
             delta = current.dual - current.target
             gap = problem.gap(current.primal, delta, tol) if certify else tol
             if gap <= tol:
                 return Solution(current.primal, delta, gap)
-            gap_per_norm = min(gap / max(squares**0.5, 1e-300), 1.0)
+            check_below = squares * max(tol / gap, 0.01) / 2
         if squares < milestone / 100:
             milestone, steps_left = squares, patience
         steps_left -= 1

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from sparsecoda.kernels import Floats
 from sparsecoda.solvers.anderson import AndersonMixer
-from sparsecoda.solvers.dual_ascent import dense_log_det
+from sparsecoda.solvers.cholesky import log_det_in_place
 from sparsecoda.solvers.latent_problem import LatentProblem, Solution
 
 DEPTH = 10
@@ -96,7 +96,7 @@ def _low_rank_step(centre: Floats, cost: Floats) -> Floats:
 
 def _certify(problem: LatentProblem, theta: Floats, delta: Floats, tol: float) -> Solution | None:
     theta = np.triu(theta) + np.triu(theta, 1).T
-    log_det = dense_log_det(theta.copy())
+    log_det = log_det_in_place(theta.copy())
     if np.isnan(log_det):
         return None
     inverse = np.diag(1 / theta.diagonal())
