@@ -48,21 +48,19 @@ def objective(S, lam, theta, L=None, mu=0, weights=None):
 
 
 def assert_optimal(S, lam, theta, L=None, mu=None, weights=None):
-    """The optimality conditions, to 1e-4 on the correlation scale.
-
-    A gap of 1e-10 per feature allows errors of about its square root.
-    """
+    """The optimality conditions, to the √(2·gap) that a gap of 1e-10 per feature implies."""
+    allowed = np.sqrt(2 * len(S) * 1e-10)
     assert np.array_equal(theta, theta.T)
     R = theta if L is None else theta - L
     log_det(R)
     delta = np.linalg.inv(R) - S
     bound = bounds(S, lam, weights)
     violation = np.where(theta != 0, np.abs(delta - bound * np.sign(theta)), np.abs(delta) - bound)
-    assert (violation / np.sqrt(np.outer(S.diagonal(), S.diagonal()))).max() < 1e-4
+    assert (violation / np.sqrt(np.outer(S.diagonal(), S.diagonal()))).max() < allowed
     if L is not None:
         slack = delta + mu * np.eye(len(S))
-        assert np.linalg.eigvalsh(slack)[0] > -1e-4 * S.diagonal().max()
-        assert np.abs(slack @ L).max() < 1e-4 * S.diagonal().max() * np.abs(theta).max()
+        assert np.linalg.eigvalsh(slack)[0] > -allowed * S.diagonal().max()
+        assert np.abs(slack @ L).max() < allowed * S.diagonal().max() * np.abs(theta).max()
 
 
 def cvxpy_optimum(S, lam, mu=None, weights=None):

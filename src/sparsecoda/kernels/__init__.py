@@ -1,5 +1,7 @@
 """Numba loops over plain arrays."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -8,7 +10,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 # Sums may be reordered so that they vectorise, but NaN and infinity keep their meaning.
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
@@ -16,4 +18,4 @@ _OPTIONS = {
 
 kernel = njit(cache=True, nogil=True, **_OPTIONS)
 # Called only from kernels in the same file, which cache it with themselves.
-subroutine = njit(no_cpython_wrapper=True, **_OPTIONS)
+subroutine = njit(**_OPTIONS)

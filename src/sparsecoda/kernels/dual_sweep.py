@@ -22,10 +22,11 @@ ROUNDING = 2e-15
 
 
 @subroutine
-def _newton_step(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Floats) -> bool:
-    """Move toward the minimum for the present signs, as far as they hold. False if W is singular.
+def _newton_step(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Floats) -> float:
+    """Move toward the minimum for the present signs, as far as they hold.
 
-    Coordinate descent alone crawls when the Gram matrix is ill-conditioned.
+    Return the share of the way that was gone, or NaN if W is singular. Coordinate descent alone
+    crawls when the Gram matrix is ill-conditioned.
     """
     factor = np.empty((k, k))
     step = np.empty(k)
@@ -43,7 +44,7 @@ def _newton_step(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Float
             elif rest > 0:
                 factor[a, a] = 1 / np.sqrt(rest)
             else:
-                return False
+                return np.nan
         rest = step[a] if beta[a] != 0 else 0.0
         for c in range(a):
             rest -= factor[a, c] * step[c]
@@ -62,7 +63,7 @@ def _newton_step(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Float
         row = np.uint64(a * k)
         for b in range(np.uint64(k)):
             slope[b] -= move * gram[row + b]
-    return True
+    return length
 
 
 @kernel
@@ -107,14 +108,14 @@ def sweep(
             # The lasso on the active set.
             size = np.uint64(k)
             for a in range(k):
-                i, row = np.uint64(active[a]), np.uint64(a * k)
-                rest = S[j, i]
+                node, row = np.uint64(active[a]), np.uint64(a * k)
+                rest = S[j, node]
                 for b in range(size):
-                    entry = W[i, np.uint64(active[b])]
+                    entry = W[node, np.uint64(active[b])]
                     gram[row + b] = entry
                     rest -= entry * beta[b]
                 slope[a] = rest
-                bound[a] = lam * weights[wj, i]
+                bound[a] = lam * weights[wj, node]
             for passes in range(1, MAX_PASSES):
                 moved = 0.0
                 for a in range(k):
@@ -134,9 +135,10 @@ def sweep(
                     goal = max(min(INNER_REDUCTION * moved, SAFE_ERROR), negligible, noise)
                 if not moved > goal:
                     break
-                if passes % PASSES_PER_NEWTON_STEP == 0 and not _newton_step(
-                    k, gram, beta, slope, bound
-                ):
+                length = 1.0 if passes % PASSES_PER_NEWTON_STEP else 0.0
+                while length < 1:
+                    length = _newton_step(k, gram, beta, slope, bound)
+                if length != 1:
                     return np.inf
             kept = 0
             explained = 0.0
@@ -159,9 +161,9 @@ def sweep(
                 for i in range(m):
                     column[i] += b0 * W[r0, i] + b1 * W[r1, i] + b2 * W[r2, i] + b3 * W[r3, i]
             for a in range(k):
-                i = np.uint64(active[a])
-                edge = lam * weights[wj, i]
-                column[i] = S[j, i] - (edge if beta[a] > 0 else -edge)
+                node = np.uint64(active[a])
+                edge = lam * weights[wj, node]
+                column[node] = S[j, node] - (edge if beta[a] > 0 else -edge)
             column[j] = W[j, j] = S[j, j]
 
             # Let in the worst violators, few enough to keep the Gram matrix small.

@@ -12,7 +12,7 @@ from sparsecoda.solvers.cholesky import log_det_in_place
 # Errors in one column below this share of the tolerance are left alone.
 NEGLIGIBLE = 1e-3
 # A first guess at the gap from a sweep's change, which says when to pay for a certificate.
-GAP_PER_CHANGE = 0.1
+GAP_PER_CHANGE = 0.05
 # Over-relaxation grows for as long as sweeps shrink the change by less than SLOW.
 FIRST_RELAXATION, RELAXATION_STEP, MAX_RELAXATION = 1.25, 0.1, 1.65
 SLOW = 0.1
@@ -145,11 +145,15 @@ class DualAscent:
         return q / (2 - 2 * q**0.5) / len(self.W) if q < 1 else np.inf
 
 
-def feasible_start(S: Floats, weights: Floats | None, lam: float) -> Floats:
-    """S with its off-diagonal shrunk as far as every penalised pair allows."""
-    W = S * (1 - lam / max(largest_entry_penalty(S, weights), lam, np.finfo(float).tiny))
+def feasible_start(S: Floats, weights: Floats | None, lam: float) -> DualAscent:
+    """An ascent from S with its off-diagonal shrunk as far as every penalised pair allows."""
+    share = max(lam / max(largest_entry_penalty(S, weights), lam, 1e-300), 1e-12)
+    W = S * (1 - share)
     np.fill_diagonal(W, S.diagonal())
-    return W
+    ascent = DualAscent(W, weights)
+    # A lower bound, since W ⪰ share · diag(S). It makes the first sweep careful.
+    ascent.schur *= share
+    return ascent
 
 
 def entry_penalties(S: Floats, weights: Floats | None) -> Floats:

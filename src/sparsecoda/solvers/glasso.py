@@ -13,6 +13,7 @@ from sparsecoda.errors import InputError
 from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.components import copy_submatrix, spanning_order
 from sparsecoda.solvers.checks import as_covariance, as_floats, as_positive, as_weights
+from sparsecoda.solvers.cholesky import log_det_in_place
 from sparsecoda.solvers.dual_ascent import (
     Certificate,
     DualAscent,
@@ -24,6 +25,8 @@ from sparsecoda.solvers.dual_ascent import (
 MAX_SWEEPS = 2000
 # Small components are solved together in blocks of about this size, to spare Python's overhead.
 BLOCK_SIZE = 64
+# As a share of the variances. Fits to a singular S stop converging at about ten times this.
+TINY_PENALTY = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,11 +146,13 @@ class GlassoSolver:
     def _solve_block(self, features: Ints, lam: float) -> tuple[Floats, Certificate | None]:
         S = _submatrix(self._S, features)
         weights = None if self._weights is None else _submatrix(self._weights, features)
+        if _is_hopeless(S, lam if weights is None else lam * weights.max()):
+            return S, None
         ascent = self._warm_start(features, weights)
         certificate = ascent.solve(S, lam, self._tol, self._max_iter)
         if certificate is None:
             # Without over-relaxation, and from a feasible start, every update is an ascent.
-            ascent = DualAscent(feasible_start(S, weights, lam), weights)
+            ascent = feasible_start(S, weights, lam)
             certificate = ascent.solve(S, lam, self._tol, self._max_iter, relax=False)
         return ascent.W, certificate
 
@@ -168,6 +173,13 @@ class GlassoSolver:
         diagonal = self._last.diagonal[features]
         ascent.start_from(diagonal, rows[inside], columns[inside], values[inside])
         return ascent
+
+
+def _is_hopeless(S: Floats, penalty: float) -> bool:
+    """Whether S is singular, with a penalty too small to keep Θ within floating point's reach."""
+    if penalty >= TINY_PENALTY * S.diagonal().min():
+        return False
+    return bool(np.isnan(log_det_in_place(S - np.diag(1e-12 * S.diagonal()))))
 
 
 def _submatrix(matrix: Floats, features: Ints) -> Floats:
