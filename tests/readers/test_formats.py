@@ -96,6 +96,15 @@ def test_positions_outside_the_table_are_refused(save, part, values):
         read(save(files.h5ad(COUNTS, "csr", spoil)))
 
 
+def test_arrays_of_odd_types_are_not_read(save):
+    def spoil(file):
+        del file["obs/_index"]
+        file.create_dataset("obs/_index", (2,), h5py.vlen_dtype("u1"))
+
+    with pytest.raises(InputError, match="neither numbers nor text"):
+        read(save(files.h5ad(COUNTS, extend=spoil)))
+
+
 def test_links_to_other_files_are_not_followed(save):
     other = save(files.h5ad(COUNTS))
 

@@ -53,6 +53,8 @@ def test_measurements_typed_unevenly_are_numbers(column):
         (["7.1", "6.5", "high", "NA", "8"], {"s2": "high"}),
         (["7,1", "6,5", "<0,1"], {"s2": "<0,1"}),
         (["7.1", "6,5", "8.2"], {"s1": "6,5"}),
+        (["<1", "<1", "<1", "2", "3"], {"s0": "<1", "s1": "<1", "s2": "<1"}),
+        (["<30", "≥30"], {}),
         (["1", "2", "inf"], {"s2": "inf"}),
         (["gut", "skin", "3"], {}),
         (["0", "0", "treated"], {}),
@@ -96,6 +98,19 @@ def test_the_tables_ids_find_the_id_column(save):
 def test_an_id_of_the_table_is_no_comment(save):
     data = read(save("#OTU ID,#1,b\nx,1,2\n"), metadata=save("id,ph\n#1,7\n#2,5\nb,6\n"))
     assert data.metadata.index.tolist() == ["#1", "b"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Gut study, 2024\nname,site\na,gut\nb,\n",
+        "Gut study\nname,site\na,gut\nb,\nc,\nd,\n",
+        "name,site\na,gut\nb\nc\nd\ne\nf\n",
+        "name,site\nsample,skin\na,gut\n",
+    ],
+)
+def test_header_with_no_usual_name_is_found(save, text):
+    assert read_metadata(save(text)).loc["a", "site"] == "gut"
 
 
 def test_row_names_that_r_writes(save):

@@ -93,6 +93,8 @@ def test_bad_rows_are_named(save, rows, message):
         ("", "empty"),
         ("#OTU ID,x,x\na,1,2\n", "duplicate column name 'x'"),
         ("#OTU ID,x,,z\na,1,2,3\n", "column 3 holds values but has no name"),
+        ("#OTU ID,S1,S2\na,1,low\nb,2,high\n", "column 'S2' is 'low'"),
+        ("Sample,S1,S2\nDorea,1,2\nBlautia,3,4\n", "--samples-in"),
         ("OTU1,5,6\nOTU2,7,8\n", "Add a header"),
         ("S1,S2,S3\n5,6,7\n8,9,10\n", "the rows have no ids"),
         ("id,site\na,gut\nb,skin\n", "no column holds counts"),

@@ -65,6 +65,7 @@ def test_deep_schemes_are_numbered_rather_than_misnamed():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("id;Taxon\na;k__A; p__B\nb;k__A; p__C\n", "put quotes around"),
         ("id,ph\na,7\n", "no lineages"),
         ("id,Taxon\na,\n", "no lineages"),
         ("Phylum,Genus\nFirmicutes,Dorea\n", "Add a first column of feature ids"),
@@ -99,7 +100,11 @@ def test_clades_do_not_depend_on_the_order_of_features():
 
 def test_labels_add_an_id_only_where_taxa_repeat():
     ids = [digit * 32 for digit in "1234"]
-    taxonomy = as_taxonomy(pd.Series(["g__Dorea", "g__Dorea", "g__Blautia; s__obeum"], ids[:3]))
+    taxonomy = as_taxonomy(
+        pd.Series(
+            ["g__Dorea", "g__Dorea; s__uncultured_bacterium", "g__Blautia; s__obeum"], ids[:3]
+        )
+    )
     expected = ["Dorea (11111111)", "Dorea (22222222)", "Blautia obeum", "44444444"]
     assert feature_labels(taxonomy, ids) == expected
 

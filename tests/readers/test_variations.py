@@ -135,7 +135,7 @@ def test_variation_gives_the_clean_result(save, kind, variation):
     assert readers.inspect_file(path)["kind"] == kind
 
 
-@pytest.mark.parametrize("word", ["é", "Ångström", "Сиде", "草", "21 ℃ № 9", "👩‍🔧", "−1", "ß"])
+@pytest.mark.parametrize("word", ["é", "Ångström", "Сиде", "草", "21 ℃ № 9", "👩‍🔧", "a−1", "ß"])
 def test_utf8_is_never_taken_for_windows_1252(save, word):
     assert readers.read_metadata(save(f"id,x\na,{word}\n")).loc["a", "x"] == word
 

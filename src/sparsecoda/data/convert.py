@@ -87,7 +87,7 @@ def bad_count(where: str, row: str, column: str, cell: str) -> InputError:
             f"{place} is missing ({cell or 'empty'}). Write 0 if no reads were seen, "
             "or remove that sample or feature."
         )
-    return InputError(f"{place} is '{cell[:60]}', not a finite number. Correct the cell.")
+    return InputError(f"{place} is {cell[:60]!r}, not a finite number. Correct the cell.")
 
 
 def typed_column(cells: Sequence[str], *, categorical: bool = False) -> np.ndarray:
@@ -129,7 +129,8 @@ def stray_words(column: pd.Series) -> pd.Series:
     texts = [str(cell) for cell in cells]
     # Dates and version numbers have several points.
     numeric = np.array([is_number_like(text) and text.count(".") < 2 for text in texts], dtype=bool)
-    if 2 * numeric.sum() < len(cells) or cells[numeric].nunique() < 2:
+    bounds = sum(text.startswith(("<", ">", "≤", "≥")) for text in texts)
+    if 2 * (numeric.sum() + bounds) < len(cells) or cells[numeric].nunique() < 2:
         return cells.iloc[:0]
     if numeric.all():
         numeric = np.array([is_finite_number(text) for text in texts])
@@ -198,6 +199,7 @@ def as_dataset(table: Any, samples_in: str | None, metadata: pd.DataFrame | None
     if hasattr(table, "matrix_data") and hasattr(table, "ids"):
         return _from_biom(table)
     if all(hasattr(table, name) for name in ("X", "obs", "var")):
+        table = table.to_memory() if getattr(table, "isbacked", False) else table
         if _is_turned(table.obs.index, table.var.index, samples_in, metadata):
             return annotated(np.transpose(table.X), table.var, table.obs, where)
         return annotated(table.X, table.obs, table.var, where)

@@ -28,6 +28,7 @@ _UNNAMED = re.compile(
 _RANK_HEADER = re.compile(
     rf"(?:sub|super|infra)?(?:{'|'.join(RANKS)}|division)|supergroup|(?:rank|level|taxonomy|ta)\d+"
 )
+_PLACEHOLDER = re.compile(r"uncultured.*|.*metagenome|bacterium", re.I)
 _HASH = re.compile(r"[0-9a-f]{24,}", re.I)
 _SEQUENCE = re.compile(r"[ACGTUN]{30,}", re.I)
 
@@ -156,6 +157,8 @@ def _from_ranks(columns: dict[str, Sequence[str]], features: pd.Index) -> pd.Dat
 
 def _split(text: str) -> list[str]:
     parts = [part.strip() for part in _SEPARATOR.split(text.strip().rstrip(";"))]
+    if len(parts) == 1 and text.count(",") > 1:
+        parts = [part.strip() for part in text.split(",")]
     return parts[1:] if _CONFIDENCE.sub("", parts[0]).lower() in ("root", "r__root") else parts
 
 
@@ -189,13 +192,18 @@ def _deepest(lineage: Lineage) -> str:
     names = [name for name in lineage if name]
     if not names:
         return ""
-    proper = next((name for name in reversed(names) if not name[0].islower()), "")
+    proper = next((name for name in reversed(names) if not _is_lowercase_word(name)), "")
     return names[-1] if proper in names[-1] else f"{proper} {names[-1]}"
+
+
+def _is_lowercase_word(name: str) -> bool:
+    """As opposed to a proper name, or a code such as 'wb1-P19'."""
+    return name[0].islower() and not any(map(str.isdigit, name))
 
 
 def _own_label(feature: str, lineage: Lineage) -> str:
     """An id that already names its taxon, as a clade's does, is its own label."""
-    taxon = _deepest(lineage)
+    taxon = _deepest(tuple(name for name in lineage if not _PLACEHOLDER.fullmatch(name)))
     opaque = is_lineage(feature) or is_sequence_or_hash(feature)
     return feature if taxon and taxon in feature and not opaque else taxon
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
@@ -20,14 +19,22 @@ def parse_counts(sheet: Sheet, positions: Sequence[int], ids: Sequence[str]) -> 
     if mark == ",":
         sheet.source.how.append("Numbers have a decimal comma.")
     step = max(_BLOCK_CELLS // len(positions), 1)
+    offsets = [position - positions[0] for position in positions]
     blocks = []
     for start in range(0, len(sheet.rows), step):
         rows = range(start, min(start + step, len(sheet.rows)))
-        values = _parse_plain(sheet.rows[start : rows.stop], positions, mark)
+        spans = list(_spans(sheet, sheet.rows[start : rows.stop], positions))
+        values = _parse_plain(spans, offsets, mark)
         if values is None:
             values = np.array([_parse_row(sheet, i, positions, mark, ids[i]) for i in rows])
         blocks.append(_compressed(values))
     return sparse.csr_array(sparse.vstack(blocks, format="csr"))
+
+
+def _spans(sheet: Sheet, rows: list[str], positions: Sequence[int]) -> Iterator[str]:
+    """Each row from its first count to its last."""
+    before, after = positions[0], len(sheet.header) - 1 - positions[-1]
+    return (row.split(SEPARATOR, before)[-1].rsplit(SEPARATOR, after)[0] for row in rows)
 
 
 def _compressed(values: np.ndarray) -> sparse.csr_array:
@@ -38,14 +45,25 @@ def _compressed(values: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((data, columns, starts.astype(np.int32)), shape=values.shape)
 
 
-def _parse_plain(rows: list[str], positions: Sequence[int], mark: str) -> np.ndarray | None:
+def _parse_plain(spans: list[str], offsets: Sequence[int], mark: str) -> np.ndarray | None:
     """NumPy's compiled parser, or None if any cell is beyond it."""
+    if not all(map(str.strip, spans)):
+        return None
     if mark == ",":
         # A point groups thousands here, so it must fail instead of passing for a decimal mark.
-        rows = [row.replace(".", "_").replace(",", ".") for row in rows]
+        spans = [span.replace(".", "_").replace(",", ".") for span in spans]
+    # Integers parse twice as fast. These letters are in every exponent, 'nan' and 'inf'.
+    are_whole = not any(sign in span for span in spans for sign in ".eEnN")
     with suppress(ValueError):
-        values = np.loadtxt(rows, delimiter=SEPARATOR, usecols=positions, comments=None, ndmin=2)
-        if np.isfinite(values).all():
+        values = np.loadtxt(
+            spans,
+            np.int64 if are_whole else np.float64,
+            comments=None,
+            delimiter=SEPARATOR,
+            usecols=offsets,
+            ndmin=2,
+        )
+        if are_whole or np.isfinite(values).all():
             return values
     return None
 
@@ -70,13 +88,11 @@ def _parse_row(
 
 def _marked_rows(sheet: Sheet, positions: Sequence[int]) -> Iterator[tuple[int, list[str]]]:
     """The distinct counts of each row that has a point or a comma among them."""
-    before, after = min(positions), len(sheet.header) - 1 - max(positions)
-    pick = itemgetter(*(position - before for position in positions), 0)
-    for line, row in zip(sheet.lines, sheet.rows, strict=True):
-        counts = row.split(SEPARATOR, before)[-1].rsplit(SEPARATOR, after)[0]
-        if numbers.has_mark(counts):
-            cells = dict.fromkeys(pick(counts.split(SEPARATOR))[:-1])
-            yield line, [cell.strip() for cell in cells]
+    for line, span in zip(sheet.lines, _spans(sheet, sheet.rows, positions), strict=True):
+        if numbers.has_mark(span):
+            cells = span.split(SEPARATOR)
+            distinct = dict.fromkeys(cells[position - positions[0]] for position in positions)
+            yield line, [cell.strip() for cell in distinct]
 
 
 def _decimal_mark(sheet: Sheet, positions: Sequence[int]) -> str:

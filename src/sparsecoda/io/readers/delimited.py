@@ -12,7 +12,7 @@ from sparsecoda.io.readers.source import Source
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 _LINES_SAMPLED = 100
 _QUOTED_REST = re.compile(r'((?:[^"]++|"")*+)"')
-_NOT_DELIMITING = re.compile(r'"[^"]*"|;(?= ?(?:[a-z]|D_\d+)?__)')
+_NOT_DELIMITING = re.compile(r'"[^"]*"|__[^;,\t"]{0,200};(?= ?(?:[a-z]|D_\d+)?__)')
 
 
 def recognises(source: Source) -> bool:
@@ -42,6 +42,8 @@ def _delimiter(source: Source, lines: list[str]) -> str:
     # A title may outnumber the rows of a short file, so the last lines have the say.
     body = sample[len(sample) // 2 :]
     usual = [mark for mark in _DELIMITERS if 2 * sum(mark in line for line in body) >= len(body)]
+    # Rows may end early, where their last cells are empty.
+    usual = usual or [mark for mark in "\t;," if any(mark in line for line in sample)]
     if not usual or usual[0] == "\t":
         return "\t"
 

@@ -39,6 +39,9 @@ def member(source: Source, group: Any, path: str) -> Any:
     if isinstance(group, h5py.Dataset):
         if group.is_virtual or group.external:
             raise elsewhere
+        # The HDF5 library crashes on some of the other types that damage can produce.
+        if group.dtype.kind not in "biuf" and not h5py.check_string_dtype(group.dtype):
+            raise ValueError(f"'{path}' holds neither numbers nor text")
         size = group.dtype.itemsize * max(group.size, math.prod(group.chunks or ()))
         limits.check_limit(source.name, size, limits.MAX_UNPACKED_BYTES, "bytes unpacked")
     return group

@@ -7,6 +7,7 @@ from statistics import median_high
 
 from sparsecoda.data.convert import SAMPLE_ID_HEADERS, bare_name, is_number_like
 from sparsecoda.errors import count_of
+from sparsecoda.io.readers import limits
 from sparsecoda.io.readers.sheet import SEPARATOR, Sheet, split_cells
 
 FEATURE_ID_HEADERS = frozenset(
@@ -57,29 +58,42 @@ def header_position(sheet: Sheet) -> int:
     filled = {position: [cell for cell in cells if cell] for position, cells in rows.items()}
     data = [position for position in rows if not is_comment(sheet.rows[position])] or list(rows)
     usual = median_high(len(filled[position]) for position in data[len(data) // 2 :])
+    fewest = min(max(len(filled[position]) for position in data), 2)
 
     def is_wide(position: int) -> bool:
         count = len(filled[position]) + (not rows[position][0])
         apart = position + 1 in rows and sheet.lines[position + 1] > sheet.lines[position] + 1
         is_label = filled[position][0].endswith(":") or (apart and count < usual)
-        return count >= min(usual, 2) and 2 * count > usual and not is_label
+        is_title = is_label or _is_prose(sheet.rows[position : position + 2])
+        return count >= fewest and 2 * count > usual and not is_title
 
     first_wide = next(filter(is_wide, data), data[0])
     for position, cells in filled.items():
         named = bare_name(cells[0]) in ID_HEADERS and not cells[0].endswith(":")
-        if not named or len(cells) < min(usual, 2):
+        if not named or len(cells) < fewest:
             continue
         if position <= first_wide:
             if is_wide(position) or not is_comment(sheet.rows[position]):
                 return position
         elif not is_comment(sheet.rows[position]) and not any(map(is_number_like, cells)):
-            return position
+            # A row of data may well have the id 'sample'.
+            is_wider = len(cells) > len(filled[first_wide])
+            if is_wider or bare_name(cells[0]).endswith(("id", "name")):
+                return position
     # A header can look like a comment, or like a title if it names a single column.
     above = first_wide - 1
     if above not in rows or not _is_data(rows[first_wide], rows.get(first_wide + 1, [""])):
         return first_wide
     may_be_short = not is_comment(sheet.rows[above])
     return above if len(rows[above]) >= len(rows[first_wide]) - may_be_short else first_wide
+
+
+def _is_prose(rows: Sequence[str]) -> bool:
+    """Whether the first of two rows is a title whose commas split it, above a row of names."""
+    spaced = [row.count(SEPARATOR + " ") for row in rows]
+    if spaced[1:] != [0] or not 0 < spaced[0] == rows[0].count(SEPARATOR):
+        return False
+    return not any(map(is_number_like, split_cells(rows[1])))
 
 
 def _is_data(cells: Sequence[str], below: Sequence[str]) -> bool:
@@ -92,11 +106,13 @@ def squared(sheet: Sheet, keep_comment: Callable[[str], bool] = lambda row: Fals
     """Without comments and blank columns, and with every row as wide as the header."""
     source, header = sheet.source, sheet.header
     kept = [i for i, row in enumerate(sheet.rows) if not is_comment(row) or keep_comment(row)]
-    if skipped := len(sheet.rows) - len(kept):
+    directives = sum(row.startswith(("#q2:", "#sk:")) for row in sheet.rows)
+    if (skipped := len(sheet.rows) - len(kept) - directives) > 0:
         source.how.append(f"Skipped {count_of(skipped, 'comment')} below the header.")
     sheet = sheet.keeping(kept)
     if not sheet.rows:
         raise source.error("it has a header and no rows. Check that it was written in full.")
+    limits.check_limit(source.name, len(header) * len(kept), limits.MAX_TABLE_CELLS, "cells")
     widths = [row.count(SEPARATOR) + 1 for row in sheet.rows]
     longer = sum(width == len(header) + 1 for width in widths)
     first = split_cells(sheet.rows[0])
@@ -122,7 +138,7 @@ def squared(sheet: Sheet, keep_comment: Callable[[str], bool] = lambda row: Fals
 
 def _without_blank_columns(sheet: Sheet) -> Sheet:
     unnamed = [position for position, name in enumerate(sheet.header) if not name]
-    cells = sheet.columns(unnamed) if unnamed else []
+    cells = sheet.columns(unnamed)
     blank = {position for position, column in zip(unnamed, cells, strict=True) if not any(column)}
     if not blank:
         return sheet

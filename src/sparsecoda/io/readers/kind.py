@@ -60,10 +60,10 @@ def _most(flags: list[bool]) -> bool:
 
 
 def _are_abundances(columns: list[list[str]]) -> bool:
-    """Whole numbers throughout, or rows that add up to 1 or 100."""
+    """Whole numbers with zeros or in many columns, or rows that add up to 1 or 100."""
     cells = [cell for column in columns for cell in column]
     if all(cell.removesuffix(".0").isdigit() for cell in cells):
-        return True
+        return len(columns) > 4 or "0" in cells or "0.0" in cells
     if len(set(map(len, columns))) > 1 or not all(map(convert.is_finite_number, cells)):
         return False
     totals = np.clip([[float(cell) for cell in column] for column in columns], -1e9, 1e9).sum(

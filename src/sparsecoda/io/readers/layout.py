@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sparsecoda.data.convert import bare_name, is_missing_number, is_number_like
-from sparsecoda.data.taxonomy import is_lineage, is_sequence_or_hash, taxon_name
+from sparsecoda.data.taxonomy import RANKS, is_lineage, is_sequence_or_hash, taxon_name
 from sparsecoda.io.readers.header import ID_HEADERS, counts_rows, require_names, shape_of
 from sparsecoda.io.readers.sheet import SEPARATOR, Sheet
 
@@ -14,7 +14,7 @@ NOT_COUNTS = frozenset(
     {"taxonomy", "taxon", "consensuslineage", "lineage", "confidence", "consensus", "sequence"}
     | {"ncbitaxid", "cladetaxid", "taxid", "taxonomyid", "additionalspecies"}
 )
-_RANKS = frozenset({"domain", "kingdom", "phylum", "class", "order", "family", "genus", "species"})
+_ROWS_TO_SETTLE = 200
 _NUMBERED_FEATURE = re.compile(r"(?:z?otu|asv|esv|sv|feature|taxon|denovo)[ _.-]?\d+", re.I)
 
 
@@ -60,10 +60,12 @@ def general_layout(sheet: Sheet) -> Layout:
 def annotation_columns(sheet: Sheet) -> set[int]:
     """Columns with words and not one number, and those whose name says that they are no counts."""
     names = [bare_name(name) for name in sheet.header]
-    found = {position for position, name in enumerate(names) if name in NOT_COUNTS | _RANKS}
-    undecided, worded = set(range(len(names))) - found, set()
-    for row in sheet.rows:
-        if not undecided:
+    found = {position for position, name in enumerate(names) if name in NOT_COUNTS or name in RANKS}
+    undecided = set(range(len(names))) - found
+    worded: set[int] = set()
+    for number, row in enumerate(sheet.rows):
+        # This many rows settle a column of words; one that is blank so far needs more.
+        if undecided <= worded and (number >= _ROWS_TO_SETTLE or not undecided):
             break
         cells = row.split(SEPARATOR, max(undecided) + 1)
         for position in list(undecided):
@@ -72,8 +74,10 @@ def annotation_columns(sheet: Sheet) -> set[int]:
                 undecided.remove(position)
             elif position not in worded and not is_missing_number(cell):
                 worded.add(position)
-    # In a table of one or two rows, a word is as likely a slip as a column of its own.
-    return found | (undecided & worded if len(sheet.rows) > 1 else undecided & {0})
+    # Words are a slip in a table of one row, and in a column named like the counts beside it.
+    series = {shape_of(name) for at, name in enumerate(sheet.header) if at not in undecided} - {""}
+    text = {at for at in undecided & worded if not at or shape_of(sheet.header[at]) not in series}
+    return found | (text if len(sheet.rows) > 1 else text & {0})
 
 
 def _id_column(sheet: Sheet, annotations: set[int]) -> int:
@@ -85,7 +89,7 @@ def _id_column(sheet: Sheet, annotations: set[int]) -> int:
     for position, name in enumerate(names):
         if name in ID_HEADERS - NOT_COUNTS and (position in annotations or name.endswith("id")):
             return position
-    return 1 if not names[0] and 1 in annotations and names[1] not in _RANKS else 0
+    return 1 if not names[0] and 1 in annotations and names[1] not in RANKS else 0
 
 
 def _beside_features(header: Sequence[str], positions: list[int], has_text: bool) -> set[int]:

@@ -68,9 +68,9 @@ def typed_metadata(
 
 
 def _declared_types(body: Sheet) -> dict[str, str]:
-    for line, first, row in zip(body.lines, body.first_cells(), body.rows, strict=True):
-        if first.lower() in TYPES_DIRECTIVES:
-            declared = [cell.lower() for cell in split_cells(row)[1:]]
+    for line, row in zip(body.lines, body.rows, strict=True):
+        if row.lstrip().lower().startswith(TYPES_DIRECTIVES):
+            first, *declared = split_cells(row.lower())
             if unknown := sorted(set(declared) - {"", "numeric", "categorical"}):
                 raise body.source.error(
                     f"{name_some(unknown)} is no column type. Write numeric or categorical.", line

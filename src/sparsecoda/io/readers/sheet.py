@@ -34,21 +34,22 @@ class Sheet:
         filled = [(line, row.rstrip()) for line, row in records if row.strip()]
         if not filled:
             raise source.error("the file is empty. Check that it was written in full.")
-        width = max(row.count(SEPARATOR) for _, row in filled) + 1
-        limits.check_limit(source.name, width, limits.MAX_IDS, "columns")
-        limits.check_limit(source.name, width * len(filled), limits.MAX_TABLE_CELLS, "cells")
+        for _, row in filled:
+            if len(row) > limits.MAX_IDS:
+                limits.check_limit(source.name, row.count(SEPARATOR), limits.MAX_IDS, "columns")
         return cls(source, [row for _, row in filled], [line for line, _ in filled], delimiter)
 
     def keeping(self, positions: Iterable[int]) -> "Sheet":
         kept = list(positions)
         return replace(self, rows=[self.rows[i] for i in kept], lines=[self.lines[i] for i in kept])
 
-    def first_cells(self) -> list[str]:
-        return [row.partition(SEPARATOR)[0].strip() for row in self.rows]
-
     def columns(self, positions: Sequence[int]) -> list[list[str]]:
         """Some columns' cells. Only the two ends of each row are split, as far as needed."""
+        if list(positions) == [0] and len(self.header) > 1:
+            return [[row[: row.index(SEPARATOR)].strip() for row in self.rows]]
         width = len(self.header)
+        if not positions:
+            return []
         size = len(positions) * len(self.rows)
         limits.check_limit(self.source.name, size, limits.MAX_TEXT_CELLS, "cells of text")
         left = max((at + 1 for at in positions if 2 * at < width), default=0)

@@ -53,10 +53,16 @@ class Source:
     def text(self) -> str:
         from charset_normalizer import from_bytes
 
+        # Validity decides, not plausibility: a table of numbers looks like no language, and the
+        # library would then prefer Windows-1252, in which nearly any bytes are valid.
         matches = from_bytes(
-            self.data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+            self.data,
+            steps=1,
+            chunk_size=16,
+            threshold=float("inf"),
+            cp_isolation=_ENCODINGS,
+            preemptive_behaviour=False,
         )
-        # Nearly any bytes are valid Windows-1252, so it comes last, however plausible it looks.
         match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         if match is None or "\0" in str(match):
             raise self.error(

@@ -33,6 +33,7 @@ LAYOUTS: tuple[Callable[[Sheet], Layout | None], ...] = (
 OTHER_AXIS = {"rows": "columns", "columns": "rows"}
 
 _NUMBERED_SAMPLE = re.compile(r"sample[ _.-]?\w+|[SED]RR\d+", re.I)
+_SHORT_SAMPLE = re.compile(r"s[_-]?\d+", re.I)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,10 @@ class SheetTable:
         for axis, ids in (("rows", self.rows), ("columns", self.columns)):
             if _most(_NUMBERED_SAMPLE.fullmatch, ids):
                 return axis, f"ids such as '{ids[0]}' name samples"
-        if convert.bare_name(corner) in convert.SAMPLE_ID_HEADERS:
+        # 'Sample' may head the row of names just as well as the column.
+        may_head_row = _most(_SHORT_SAMPLE.fullmatch, self.columns)
+        may_head_row &= not _most(_SHORT_SAMPLE.fullmatch, self.rows)
+        if convert.bare_name(corner) in convert.SAMPLE_ID_HEADERS and not may_head_row:
             return "rows", f"the ids are headed '{corner}'"
         return None
 
