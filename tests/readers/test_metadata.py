@@ -42,6 +42,10 @@ def test_codes_stay_as_typed(column, cells):
     assert stray_words(column(cells)).empty
 
 
+def test_a_no_break_space_does_not_split_a_class(column):
+    assert set(column(["left palm", "left\u00a0palm"])) == {"left palm"}
+
+
 def test_measurements_typed_unevenly_are_numbers(column):
     assert column(["7.5", "7.50", "+8", ".5", "−1e2"]).tolist() == [7.5, 7.5, 8, 0.5, -100]
     assert column(["07", "6.5"]).tolist() == [7, 6.5]

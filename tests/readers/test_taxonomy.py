@@ -55,6 +55,11 @@ def test_rank_columns_in_any_order(save):
     assert lineages(taxonomy, "ab") == ["Firmicutes", "Firmicutes; Dorea"]
 
 
+def test_letter_case_does_not_split_a_taxon(save):
+    taxonomy = read_taxonomy(save("id,Genus\na,DOREA\nb,Dorea\nc,Dorea\n"))
+    assert set(taxonomy["genus"]) == {"Dorea"}
+
+
 def test_deep_schemes_are_numbered_rather_than_misnamed():
     taxonomy = as_taxonomy(pd.Series({"a": "A;B;C;D;E;F;G;H;I"}))
     assert rank_column(taxonomy, "8") == "level8"

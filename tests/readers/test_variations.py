@@ -118,7 +118,9 @@ VARIATIONS = {
     "gzip": lambda rows: gzip.compress(delimited(rows).encode()),
     "bzip2": lambda rows: bz2.compress(delimited(rows).encode()),
     "xz": lambda rows: lzma.compress(delimited(rows).encode()),
-    "workbook": lambda rows: workbook(Empty=[], Sheet=[["Title"], [], *rows]),
+    "workbook": lambda rows: workbook(
+        Empty=[], Cover=[["Study 4"], ["By Kim"]], Sheet=[["Title"], [], *rows]
+    ),
 }
 
 

@@ -70,7 +70,7 @@ def parse_lineages(texts: Sequence[str], features: pd.Index) -> pd.DataFrame:
     order = (*RANKS, *(f"level{depth + 1}" for depth in range(MAX_RANKS)))
     ranks = [rank for rank in order if rank in found] or ["kingdom"]
     rows = {text: [names.get(rank, "") for rank in ranks] for text, names in named.items()}
-    return _frame([rows[text] for text in texts], features, ranks)
+    return _frame(_in_one_case([rows[text] for text in texts]), features, ranks)
 
 
 def taxonomy_in(columns: Mapping[str, Sequence[str]], features: pd.Index) -> pd.DataFrame | None:
@@ -152,7 +152,7 @@ def _from_ranks(columns: dict[str, Sequence[str]], features: pd.Index) -> pd.Dat
     ranks = sorted(columns, key=RANKS.index) if set(columns) <= set(RANKS) else list(columns)
     names = {cell: taxon_name(cell) for cells in columns.values() for cell in set(cells)}
     rows = zip(*(columns[rank] for rank in ranks), strict=True)
-    return _frame([[names[cell] for cell in row] for row in rows], features, ranks)
+    return _frame(_in_one_case([[names[cell] for cell in row] for row in rows]), features, ranks)
 
 
 def _split(text: str) -> list[str]:
@@ -174,6 +174,14 @@ def _by_rank(parts: list[str], usual: Sequence[str]) -> dict[str, str]:
         elif name:
             names.setdefault(usual[depth] if depth < len(usual) else f"level{depth + 1}", name)
     return names
+
+
+def _in_one_case(rows: list[list[str]]) -> list[list[str]]:
+    """Names that differ only in letter case take their commonest spelling."""
+    uses = Counter(name for row in rows for name in row)
+    usual = {name.lower(): name for name in sorted(uses, key=lambda name: (uses[name], name))}
+    spelling = {name: usual[name.lower()] for name in uses}
+    return [[spelling[name] for name in row] for row in rows]
 
 
 def _frame(rows: Sequence[Sequence[str]], index: pd.Index, ranks: list[str]) -> pd.DataFrame:

@@ -60,7 +60,7 @@ def _parse_plain(spans: list[str], offsets: Sequence[int], mark: str) -> np.ndar
             np.int64 if are_whole else np.float64,
             comments=None,
             delimiter=SEPARATOR,
-            usecols=offsets,
+            usecols=None if offsets[-1] < len(offsets) else offsets,
             ndmin=2,
         )
         if are_whole or np.isfinite(values).all():

@@ -60,7 +60,9 @@ def _records(source: Source, lines: list[str], delimiter: str) -> Iterator[tuple
     while position < len(lines):
         first = position
         line = lines[first]
-        if not line.startswith("```"):
+        if '"' not in line and delimiter != " " and not line.startswith("```"):
+            yield first + 1, line.replace(delimiter, SEPARATOR)
+        elif not line.startswith("```"):
             if line.startswith("#") and line.count('"') % 2:
                 line = line.replace('"', "'")
             row, position = _unquoted(source, lines, first, line, delimiter, quote_opens)

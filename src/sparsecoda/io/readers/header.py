@@ -161,7 +161,9 @@ def require_ids(sheet: Sheet, ids: Sequence[str]) -> None:
     seen: dict[str, int] = {}
     for line, name in zip(sheet.lines, ids, strict=True):
         if not name:
-            raise sheet.source.error("the row has no id. Give it one, or remove it.", line)
+            raise sheet.source.error(
+                "the row has no id. Give it one, or remove it if it holds units or remarks.", line
+            )
         if seen.setdefault(name, line) != line:
             raise sheet.source.error(
                 f"duplicate id '{name}', which is on line {seen[name]} too. "

@@ -63,6 +63,8 @@ def typed_metadata(
     for name, cells in {**columns, **plain}.items():
         if types.get(name) == "numeric":
             cells = _declared_numbers(sheet, name, cells)
+        # A no-break space would split a class in two that look the same.
+        cells = [cell.replace("\u00a0", " ") for cell in cells]
         typed[name] = convert.typed_column(cells, categorical=name in categorical)
     return convert.metadata_frame(typed, ids, categorical)
 

@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 import unicodedata
+from dataclasses import replace
 
 from sparsecoda.errors import name_some
 from sparsecoda.io.readers import limits
@@ -39,7 +40,7 @@ def parse(source: Source) -> Sheet:
         wanted = _SHEET_NAMES.get(source.kind or "table", "")
         names.sort(key=lambda name: not re.search(wanted, name, re.IGNORECASE))
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        sheet = next((sheet for sheet in sheets if sheet.height), None)
+        sheet = next((sheet for sheet in sheets if min(sheet.height, sheet.width) > 1), None)
         rows = sheet.to_python() if sheet else []
     except (KeyboardInterrupt, SystemExit):
         raise
@@ -49,10 +50,13 @@ def parse(source: Source) -> Sheet:
             "Save it again as .xlsx with no password, or as CSV."
         ) from None
     if sheet is None:
-        raise source.error("the workbook is empty. Check that it is the right file.")
+        raise source.error(
+            "no sheet has two rows and two columns. Check that it is the right file."
+        )
     source.formats.append("workbook")
     if others := [name for name in names if name != sheet.name]:
         source.note(f"The sheet '{sheet.name}' was read, and not {name_some(others)}.")
+        source = replace(source, name=f"{source.name}, sheet '{sheet.name}'")
     else:
         source.how.append(f"It is a workbook, with the one sheet '{sheet.name}'.")
     first_line = (sheet.start or (0, 0))[0] + 1
