@@ -14,7 +14,7 @@ INNER_REDUCTION = 5e-2
 # Larger errors or over-relaxed steps could make W indefinite.
 SAFE_ERROR = 1e-3
 SAFE_STEP = 0.1
-PASSES_PER_NEWTON_STEP = 8
+PASSES_PER_NEWTON_STEP = 12
 MAX_PASSES = 400
 MAX_ROUNDS = 100
 SINGULAR = 1e-13
@@ -22,48 +22,61 @@ ROUNDING = 2e-15
 
 
 @subroutine
-def _newton_step(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Floats) -> float:
-    """Move toward the minimum for the present signs, as far as they hold.
+def _newton_steps(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Floats) -> bool:
+    """Go to the minimum for the present signs, dropping each β that reaches zero on the way.
 
-    Return the share of the way that was gone, or NaN if W is singular. Coordinate descent alone
-    crawls when the Gram matrix is ill-conditioned.
+    Coordinate descent alone crawls when the Gram matrix is ill-conditioned. False if singular.
     """
-    factor = np.empty((k, k))
-    step = np.empty(k)
+    # gram = UᵀU over the non-zero βs. The other rows and columns of U have no effect.
+    U, step = np.empty((k, k)), np.empty(k)
+    size = np.uint64(k)
     for a in range(k):
-        step[a] = slope[a] - (bound[a] if beta[a] > 0 else -bound[a])
-        for b in range(a + 1):
-            if beta[a] == 0 or beta[b] == 0:
-                factor[a, b] = 1.0 if a == b else 0.0
-                continue
-            rest = gram[a * k + b]
-            for c in range(b):
-                rest -= factor[a, c] * factor[b, c]
-            if b < a:
-                factor[a, b] = rest * factor[b, b]
-            elif rest > 0:
-                factor[a, a] = 1 / np.sqrt(rest)
-            else:
-                return np.nan
-        rest = step[a] if beta[a] != 0 else 0.0
+        for b in range(size):
+            U[a, b] = gram[np.uint64(a * k) + b] if (beta[a] != 0) & (beta[b] != 0) else 0.0
+        if beta[a] == 0:
+            U[a, a] = 1.0
+            continue
         for c in range(a):
-            rest -= factor[a, c] * step[c]
-        step[a] = rest * factor[a, a]
-    length, blocking = 1.0, -1
-    for a in range(k - 1, -1, -1):
-        move = step[a] * factor[a, a]
-        step[a] = move
-        for c in range(a):
-            step[c] -= factor[a, c] * move
-        if bound[a] > 0 and beta[a] * (beta[a] + length * move) < 0:
-            length, blocking = -beta[a] / move, a
-    for a in range(k):
-        move = -beta[a] if a == blocking else length * step[a]
-        beta[a] += move
-        row = np.uint64(a * k)
-        for b in range(np.uint64(k)):
-            slope[b] -= move * gram[row + b]
-    return length
+            multiple = U[c, a]
+            for b in range(np.uint64(a), size):
+                U[a, b] -= multiple * U[c, b]
+        if not U[a, a] > 0:
+            return False
+        scale = 1 / np.sqrt(U[a, a])
+        for b in range(np.uint64(a), size):
+            U[a, b] *= scale
+
+    while True:
+        for a in range(k):
+            step[a] = slope[a] - (bound[a] if beta[a] > 0 else -bound[a])
+        for a in range(k):
+            solved = step[a] / U[a, a] if beta[a] != 0 else 0.0
+            step[a] = solved
+            for b in range(np.uint64(a + 1), size):
+                step[b] -= solved * U[a, b]
+        length, dropped = 1.0, -1
+        for a in range(k - 1, -1, -1):
+            rest = step[a]
+            for b in range(np.uint64(a + 1), size):
+                rest -= U[a, b] * step[b]
+            step[a] = rest / U[a, a] if beta[a] != 0 else 0.0
+            if bound[a] > 0 and beta[a] * (beta[a] + length * step[a]) < 0:
+                length, dropped = -beta[a] / step[a], a
+        for a in range(k):
+            move = -beta[a] if a == dropped else length * step[a]
+            beta[a] += move
+            for b in range(size):
+                slope[b] -= move * gram[np.uint64(a * k) + b]
+        if dropped < 0:
+            return True
+        # Rotate the dropped row into the rows below it.
+        for a in range(dropped + 1, k):
+            if beta[a] != 0:
+                radius = np.sqrt(U[a, a] * U[a, a] + U[dropped, a] * U[dropped, a])
+                cos, sin = U[a, a] / radius, U[dropped, a] / radius
+                for b in range(np.uint64(a), size):
+                    mine, other = U[a, b], U[dropped, b]
+                    U[a, b], U[dropped, b] = cos * mine + sin * other, cos * other - sin * mine
 
 
 @kernel
@@ -135,10 +148,8 @@ def sweep(
                     goal = max(min(INNER_REDUCTION * moved, SAFE_ERROR), negligible, noise)
                 if not moved > goal:
                     break
-                length = 1.0 if passes % PASSES_PER_NEWTON_STEP else 0.0
-                while length < 1:
-                    length = _newton_step(k, gram, beta, slope, bound)
-                if length != 1:
+                is_slow = passes % PASSES_PER_NEWTON_STEP == 0
+                if is_slow and not _newton_steps(k, gram, beta, slope, bound):
                     return np.inf
             kept = 0
             explained = 0.0

@@ -26,8 +26,8 @@ LARGEST_PRECISION = 1e9
 def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) -> Solution:
     """Iterate until the gap is within `tol`. Otherwise return the start, with an infinite gap."""
     p = len(problem.S)
-    # The steps work on the correlation scale, where one step size suits every entry.
-    deviations = np.sqrt(problem.S.diagonal())
+    # The steps work in units that give Θ a diagonal of about 1, so one step size suits all.
+    deviations = start.primal.theta.diagonal() ** -0.5
     units = np.outer(deviations, deviations)
     S, mu = problem.S / units, problem.mu / units.diagonal()
     bound = problem.lam * (1 if problem.weights is None else problem.weights) / units
@@ -47,7 +47,7 @@ def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) ->
         point = np.stack([_log_det_step(state[0] - S / rho, rho), sparse])
         move = _low_rank_step(2 * point - state, mu / rho) - point
         squares = float(np.vdot(move, move))
-        if not np.abs(point[0].diagonal()).max() < LARGEST_PRECISION:
+        if not (point[0].diagonal() * S.diagonal()).max() < LARGEST_PRECISION:
             break
         if done % STEPS_PER_CHECK == 0:
             is_close = rho**2 * squares < tol * p
