@@ -15,7 +15,8 @@ MAX_NETWORK_FEATURES = 20_000
 
 def choose_features(cohort: Cohort, settings: Settings) -> tuple[np.ndarray, list[str]]:
     """The positions of the network's features in the cohort, and notes on those left out."""
-    columns, notes = np.arange(len(cohort.features)), []
+    columns = np.arange(len(cohort.features))
+    notes: list[str] = []
     if cohort.present is not None:
         columns, notes = _prevalent(cohort.present, cohort.features, settings.min_prevalence)
     if settings.max_features is not None and len(columns) > settings.max_features:

@@ -12,6 +12,7 @@ from sparsecoda.data.transforms import mclr, replaced_logs
 from sparsecoda.errors import InputError, count_of, name_some
 from sparsecoda.settings import Settings
 
+READ_DEPTH = "read depth"
 MIN_FREE_SAMPLES = 3
 # As a share of the usual variance: less than this is rounding.
 NO_VARIANCE = 1e-18
@@ -78,6 +79,10 @@ def network_input(cohort: Cohort, settings: Settings) -> NetworkInput:
 
     For the calibrated rule, also smooth the zeros, undo closure and weight heavy tails.
     """
+    adjust_depth = settings.adjust_depth and cohort.zero_value is not None
+    adjusted_for = [READ_DEPTH] * adjust_depth + list(cohort.coding.classes)
+    n_terms = 1 + 2 * adjust_depth + cohort.covariates.shape[1]
+    _refuse_few_samples(len(cohort.samples), n_terms + MIN_FREE_SAMPLES, adjusted_for)
     columns, notes = choose_features(cohort, settings)
     refine = settings.select == "calibrated"
     counts = cohort.counts[:, columns]
@@ -85,15 +90,12 @@ def network_input(cohort: Cohort, settings: Settings) -> NetworkInput:
     rounding = NO_VARIANCE * (table**2).mean(axis=0).clip(min=cohort.zero_value is not None)
 
     basis = covariate_basis = adjustment.orthonormal_basis(cohort.covariates)
-    adjusted_for = list(cohort.coding.classes)
     abundant = np.zeros(len(columns), bool)
-    if settings.adjust_depth and g is not None and cohort.zero_value is not None:
-        adjusted_for.insert(0, "depth")
+    if adjust_depth and g is not None and cohort.zero_value is not None:
         basis = adjustment.orthonormal_basis(g, (g - g.mean()) ** 2, cohort.covariates)
         abundant = adjustment.are_abundant(counts, 2 * cohort.zero_value)
-    _refuse_few_samples(basis, adjusted_for)
     adjusted = adjustment.remove_depth(table, covariate_basis, basis, abundant)
-    if "depth" in adjusted_for and settings.transform == "clr" and shares is not None:
+    if adjust_depth and settings.transform == "clr" and shares is not None:
         # What the curves take with them of g's own noise is lost along with the mean.
         free = adjustment.residuals(np.asarray(g), covariate_basis)
         shares = shares + free @ (table - adjusted) / max(free @ free, 1e-12)
@@ -148,8 +150,7 @@ def _transform(
     return table, g, (counts > 0).mean(axis=0)
 
 
-def _refuse_few_samples(basis: np.ndarray, adjusted_for: list[str]) -> None:
-    n_samples, needed = len(basis), basis.shape[1] + MIN_FREE_SAMPLES
+def _refuse_few_samples(n_samples: int, needed: int, adjusted_for: list[str]) -> None:
     if n_samples < needed:
         adjusted = f" adjusted for {name_some(adjusted_for)}" if adjusted_for else ""
         remedy = ", or adjust for less (--covariate, --no-adjust-depth)" if adjusted_for else ""

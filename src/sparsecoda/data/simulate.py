@@ -145,7 +145,7 @@ def _link_features(
 ) -> tuple[np.ndarray, pd.DataFrame]:
     """Turn independent columns into draws from N(0, Θ⁻¹), block by block, and list the edges."""
     size = 5 if graph == "chain" else 10
-    edges = []
+    edges: list[tuple[str, str, float]] = []
     for start in range(0, len(features), size):
         block = noise[:, start : start + size]
         first, second = np.triu_indices(block.shape[1], 1)
@@ -185,7 +185,8 @@ def _outcomes(
 ) -> tuple[pd.DataFrame, dict[str, pd.Series], dict[str, str]]:
     """The outcomes' values, their coefficients, and what drives each."""
     values = pd.DataFrame(index=logs.index)
-    coefficients, kinds = {}, {}
+    coefficients: dict[str, pd.Series] = {}
+    kinds = {}
     # A rare feature is mostly zeros, which hide the abundance that the outcome follows.
     abundant = logs.mean().nlargest(max(6, logs.shape[1] // 2)).index
 

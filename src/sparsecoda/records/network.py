@@ -70,7 +70,7 @@ class Network:
     mean_log_count: np.ndarray | None
     """Each sample's g, which the depth adjustment removes. None for transformed values."""
     adjusted_for: list[str]
-    """'depth' if g was regressed out, then the covariates."""
+    """'read depth' if g was regressed out, then the covariates."""
     reads_kept: float | None
     """The share of the samples' reads that the network's features hold."""
     drivers: pd.DataFrame

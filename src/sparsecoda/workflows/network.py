@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sparsecoda.data.cohort import Cohort
-from sparsecoda.data.network_input import NetworkInput, network_input
+from sparsecoda.data.network_input import READ_DEPTH, NetworkInput, network_input
 from sparsecoda.errors import InputError, count_of
 from sparsecoda.records.network import Network
 from sparsecoda.selection.drivers import find_drivers
@@ -156,7 +156,7 @@ def _choose_with_rank(
 def _chance_edges(path: Path, choice: Choice) -> float | None:
     """None without the depth adjustment, unless the rule asked: nulls lack depth's false edges."""
     fit, data = choice.fit, path.data
-    if path.settings.select != "calibrated" and "depth" not in data.adjusted_for:
+    if path.settings.select != "calibrated" and READ_DEPTH not in data.adjusted_for:
         return None
     known = choice.curves.get("null_edges", {})
     if fit.lam not in known:

@@ -9,7 +9,7 @@ from scipy.linalg import subspace_angles
 from sparsecoda.data.network_input import NetworkInput
 from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.records.network import Subspace
-from sparsecoda.selection.network.fits import Fit, Penalty
+from sparsecoda.selection.network.fits import Fit
 from sparsecoda.selection.network.path import Path
 from sparsecoda.selection.network.rank import highest_rank
 from sparsecoda.selection.parallel import Workers
@@ -17,6 +17,8 @@ from sparsecoda.solvers.robust_pca import robust_pca
 
 # Robust PCA takes hundreds of decompositions, each of about n·p·min(n, p) operations.
 MAX_ROBUST_PCA_WORK = 1e9
+# Enough for an angle to a tenth of a degree.
+ROBUST_PCA_TOLERANCE = 1e-4
 
 
 def eigenpairs(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
@@ -43,7 +45,7 @@ def subspaces(path: Path, chosen: Fit, ranks: Sequence[int]) -> list[Subspace]:
     for done, rank in enumerate(wanted):
         path.workers.report("Fitting other ranks", done, len(wanted))
         try:
-            fit = chosen if rank == chosen.rank else path.fitter.fit(Penalty(chosen.lam, rank=rank))
+            fit = chosen if rank == chosen.rank else path.fitter.fit(path.penalty(chosen.lam, rank))
         except InputError:
             break
         if fit.converged and fit.latent is not None and fit.rank == rank:
@@ -64,7 +66,7 @@ def robust_pca_angle(
         return None, [f"{skipped} the table is too large."]
     workers.report("Robust PCA", 0, 1)
     try:
-        low_rank = robust_pca(data.table).low_rank
+        low_rank = robust_pca(data.table, tol=ROBUST_PCA_TOLERANCE).low_rank
     except ConvergenceError:
         return None, [f"{skipped} that did not converge."]
     finally:

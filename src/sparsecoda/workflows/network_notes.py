@@ -3,13 +3,15 @@
 import numpy as np
 
 from sparsecoda.data.cohort import Cohort
-from sparsecoda.data.network_input import NetworkInput
+from sparsecoda.data.network_input import READ_DEPTH, NetworkInput
 from sparsecoda.selection.network.fits import Fit
 from sparsecoda.settings import Settings
 
 FEW_READS_PER_FEATURE = 20
 MANY_ZEROS = 0.3
 FEW_FEATURES = 10
+# A pattern is broad once it holds this many times the variance of the largest that noise gives.
+BROAD_PATTERN = 3
 
 
 def power_limits(cohort: Cohort, data: NetworkInput, settings: Settings) -> str:
@@ -28,6 +30,8 @@ def power_limits(cohort: Cohort, data: NetworkInput, settings: Settings) -> str:
         zeros = 1 - cohort.present[:, data.columns].mean()
         limits.append(f"{zeros:.0%} of the counts are zero")
         remedies += ["adding features up with --level"] if zeros > MANY_ZEROS else []
+    if n_features < FEW_FEATURES and settings.transform != "none":
+        limits.append(f"ratios of only {n_features} features hide most associations")
     remedies += ["smaller --lambdas"] if settings.lambdas else []
     return f"What limits the power: {'; '.join(limits)}. Try {', or '.join(remedies)}."
 
@@ -39,7 +43,7 @@ def caveats(
     notes = []
     if not fit.n_edges:
         return [f"The network has no edges. {power_limits(cohort, data, settings)}"]
-    if "depth" not in data.adjusted_for and cohort.present is not None:
+    if READ_DEPTH not in data.adjusted_for and cohort.present is not None:
         notes.append(
             "Without the depth adjustment, rare features rise and fall together with sequencing "
             "depth, which can link them falsely."
@@ -49,6 +53,22 @@ def caveats(
             f"With only {fit.n_features} features, ratios say little about which of them moved, "
             "so an edge may sit on the wrong pair."
         )
+    if not settings.latent and (share := _broad_pattern_share(data)):
+        notes.append(
+            f"One pattern across many features holds {share:.0%} of the variation, and links "
+            "those that follow it. --latent separates such hidden factors from the edges."
+        )
     if not has_frequencies:
         notes.append("The edges have no frequency, since a subsample's fit did not converge.")
     return notes
+
+
+def _broad_pattern_share(data: NetworkInput) -> float:
+    """The first principal component's share of the variance, or 0 unless it is far above noise."""
+    table = data.table / np.sqrt(data.variances * len(data.table))
+    scores = table[np.linalg.norm(table, axis=1).argmax()] @ table.T
+    for _ in range(30):
+        scores = table @ (scores @ table) / np.linalg.norm(scores)
+    variance, n_features = float(np.linalg.norm(scores)), table.shape[1]
+    noise = (1 + np.sqrt(n_features / data.n_groups)) ** 2
+    return variance / n_features if variance > BROAD_PATTERN * noise else 0.0

@@ -50,13 +50,15 @@ def choose(path: Path) -> Choice:
 
     measured = [fit for fit in fits if fit.lam in null_edges and path.n_penalised(fit)]
     curves = {"null_edges": null_edges, "chance_share": {f.lam: chance_share(f) for f in measured}}
-    if excess(chosen := max(fits, key=excess)):
+    if excess(chosen := max(fits, key=excess, default=first)):
         return Choice(chosen, curves)
     empty = [fit for fit in fits if not path.n_penalised(fit)]
     note = (
         f"At no penalty{' of the grid' if path.given else ''} did null tables give under a tenth "
         "of the observed edges, so the penalty is one that keeps none."
     )
+    if path.given:
+        note += " Leave out --lambdas for a grid that adapts itself."
     return Choice(empty[0] if empty else path.empty, curves, [note])
 
 
@@ -65,9 +67,12 @@ def _while_promising(path: Path, walk: Iterator[Fit], nulls: NullTables) -> Iter
     scout = nulls.fitter(0)
     shares = []
     for fit in walk:
-        yield fit
         null = scout.fit(fit.penalty)
         n_null = path.n_penalised(null)
+        # A coarse grid can jump to where null fits are slow, and no chance of passing is left.
+        if path.is_mostly_full(n_null) and n_null > ENOUGH_NULL_EDGES:
+            return
+        yield fit
         shares.append(n_null / max(path.n_penalised(fit), 1))
         n_pairs = fit.n_features * (fit.n_features - 1) / 2
         # A few heavy-tailed pairs can enter first, and be outnumbered by true edges later.

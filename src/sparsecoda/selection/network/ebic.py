@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sparsecoda.errors import count_of
 from sparsecoda.selection.network.fits import Fit
 from sparsecoda.selection.network.path import Choice, Path
 
@@ -29,8 +30,9 @@ def choose(path: Path) -> Choice:
     for fit in path.descend(STEP):
         scores.append(ebic(fit))
         rising = len(scores) > 3 and bool((np.diff(scores[-4:]) > 0).all())
-        dense = fit.n_edges >= min(EDGES_PER_FEATURE, (fit.n_features - 1) / 4) * fit.n_features
-        if rising and dense and not path.given:
+        full = path.is_mostly_full(fit.n_edges)
+        dense = full or fit.n_edges >= EDGES_PER_FEATURE * fit.n_features
+        if not path.given and ((rising and dense) or (full and _is_singular(path.fitter.S))):
             break
     fits, best = path.fits, int(np.argmin(scores))
     path.refine(fits[max(best - 1, 0)].lam, fits[best].lam)
@@ -55,9 +57,14 @@ def gamma_choices(fits: list[Fit], n_samples: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["gamma_from", "gamma_to", "lambda", "n_edges"])
 
 
+def _is_singular(S: np.ndarray) -> bool:
+    """True of every clr table. eBIC then falls without end towards the complete graph."""
+    return bool(np.linalg.matrix_rank(S, rtol=1e-8, hermitian=True) < len(S))
+
+
 def _describe(choices: pd.DataFrame) -> str:
     ranges = [
-        f"λ = {lam:.3g} ({n_edges:,} edges) for γ from {start:.3g} to {end:.3g}"
+        f"λ = {lam:.3g} ({count_of(n_edges, 'edge')}) for γ from {start:.3g} to {end:.3g}"
         for start, end, lam, n_edges in choices.itertuples(index=False)
     ]
     if len(ranges) > 6:

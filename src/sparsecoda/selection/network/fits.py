@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +13,10 @@ from sparsecoda.solvers.latent import LatentFit, LatentSolver
 TOLERANCE = 1e-10
 # Fits of null tables and subsamples are only averaged, so an edge more or less does no harm.
 RESAMPLE_TOLERANCE = 1e-6
+APPROACH_STEPS, APPROACH_RATIO = 8, 1.15
+MU_STEP = 1.15
+# As a share of the median variance. Noise alone gives factors of this size.
+SMALLEST_MU = 0.5
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class Penalty:
     lam: float
     mu: float | None = None
     rank: int | None = None
+    least_mu: bool = False
+    """For a rank, take μ near the low end of its interval, not at the midpoint."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,19 +71,22 @@ class Fitter:
         self.S, self._weights, self._tol = S, weights, tol
         self._plain: GlassoSolver | None = None
         self._latent: LatentSolver | None = None
+        self._rungs: dict[int, int] = {}
 
     def fit(self, penalty: Penalty) -> Fit:
         """Check `.converged` before use. A rank that cannot be had raises InputError."""
         if penalty.mu is None and not penalty.rank:
-            self._plain = self._plain or GlassoSolver(self.S, self._weights, self._tol)
+            self._plain = self._plain or self._solver_near(penalty.lam)
             plain = self._plain.solve(penalty.lam)
             deviance = self._inner_product(plain.precision) - plain.log_det
             return Fit(penalty.lam, plain.gap, plain.converged, plain.precision, deviance, None)
         self._latent = self._latent or LatentSolver(self.S, self._weights, self._tol)
-        if penalty.mu is None:
-            latent = self._latent.solve_rank(penalty.lam, penalty.rank or 0)
-        else:
+        if penalty.mu is not None:
             latent = self._latent.solve(penalty.lam, penalty.mu)
+        elif penalty.least_mu:
+            latent = self._at_least_mu(self._latent, penalty.lam, penalty.rank or 0)
+        else:
+            latent = self._latent.solve_rank(penalty.lam, penalty.rank or 0)
         explained = float(np.vdot(latent.factor, self.S @ latent.factor))
         deviance = self._inner_product(latent.sparse) - explained - latent.log_det
         return Fit(penalty.lam, latent.gap, latent.converged, latent.sparse, deviance, latent)
@@ -87,6 +97,34 @@ class Fitter:
             if not (fit := self.fit(penalty)).converged:
                 return
             yield fit
+
+    def _solver_near(self, lam: float) -> GlassoSolver:
+        """A solver led down to just above λ. On large tables that is far quicker than a jump."""
+        solver = GlassoSolver(self.S, self._weights, self._tol)
+        for step in range(APPROACH_STEPS if len(self.S) > 300 else 0, 0, -1):
+            solver.solve(lam * APPROACH_RATIO**step)
+        return solver
+
+    def _at_least_mu(self, solver: LatentSolver, lam: float, rank: int) -> LatentFit:
+        """The fit at the least μ on a fixed ladder that gives the rank; failing that, the midpoint.
+
+        μ shrinks the factors, and what it leaves of them comes back as false edges.
+        """
+        foot = SMALLEST_MU * float(np.median(self.S.diagonal()))
+
+        @cache
+        def at(rung: int) -> LatentFit:
+            return solver.solve(lam, foot * MU_STEP**rung)
+
+        if (rung := self._rungs.get(rank)) is None:
+            rung = max(int(np.log(solver.solve_rank(lam, rank).mu / foot) / np.log(MU_STEP)), 0)
+        while at(rung).converged and at(rung).rank > rank:
+            rung += 1
+        while rung and at(rung - 1).converged and at(rung - 1).rank <= rank:
+            rung -= 1
+        self._rungs[rank] = rung
+        found = at(rung)
+        return found if found.converged and found.rank == rank else solver.solve_rank(lam, rank)
 
     def _inner_product(self, precision: sparse.csr_array) -> float:
         entries = precision.tocoo()

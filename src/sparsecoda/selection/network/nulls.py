@@ -5,20 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsecoda.data.adjustment import orthonormal_basis, residuals
-from sparsecoda.data.network_input import NetworkInput
+from sparsecoda.data.network_input import NO_VARIANCE, NetworkInput
 from sparsecoda.selection.network.fits import RESAMPLE_TOLERANCE, Fit, Fitter, Penalty
 from sparsecoda.selection.network.path import Path
 from sparsecoda.selection.resampling import generator
 
 N_NULLS = 20
+# A multiplier's third moment, as a share of its feature's skewness and at most. These match the
+# tail of an exact permutation null on sparse tables. More would inflate the fourth moment.
+SKEW_SHARE, MAX_SKEW = 0.5, 0.75
 
 
 @dataclass(frozen=True, eq=False)
 class NullTables:
-    """Each feature's residuals, with a random sign for each group, plus the hidden factors.
+    """Each feature's residuals, with a random multiplier for each group, plus the hidden factors.
 
-    Signs keep the size of every residual, so chance has the observed tails and the observed
-    dependence within groups.
+    This wild bootstrap keeps each sample's spread, and the dependence within groups. A symmetric
+    feature's multipliers are ±1. A skewed one's are skewed too: with plain signs, peaks that
+    meet by chance would cancel, where in real tables they add up.
     """
 
     data: NetworkInput
@@ -26,6 +30,8 @@ class NullTables:
     factor_part: np.ndarray | float
     noise: np.ndarray
     basis: np.ndarray
+    peaks: np.ndarray
+    """Each feature's positive multiplier v. The other is −1/v, for mean 0 and variance 1."""
 
     @classmethod
     def around(cls, fit: Fit, data: NetworkInput, seed: int) -> "NullTables":
@@ -39,14 +45,18 @@ class NullTables:
             factor_part = data.table - noise
         # A regression draws its fit towards samples of high leverage, shrinking their residuals.
         free = (1 - (basis**2).sum(axis=1, keepdims=True)).clip(min=0.01)
-        return cls(data, seed, factor_part, noise / np.sqrt(free), basis)
+        spread = (noise**2).mean(axis=0).clip(min=NO_VARIANCE * data.variances)
+        skew = (SKEW_SHARE * np.abs((noise**3).mean(axis=0)) / spread**1.5).clip(max=MAX_SKEW)
+        peaks = (skew + np.sqrt(skew**2 + 4)) / 2
+        return cls(data, seed, factor_part, noise / np.sqrt(free), basis, peaks)
 
     def fitter(self, index: int) -> Fitter:
         """A solver for the null table of this number."""
-        shape = self.data.n_groups, self.noise.shape[1]
-        signs = generator(self.seed, "network null", index).choice([-1.0, 1.0], shape)
+        rng = generator(self.seed, "network null", index)
+        draws = rng.random((self.data.n_groups, len(self.peaks)))
+        multipliers = np.where(draws < 1 / (1 + self.peaks**2), self.peaks, -1 / self.peaks)
         # The observed table has lost these degrees of freedom, which widens its correlations.
-        table = residuals(self.noise * signs[self.data.groups], self.basis) + self.factor_part
+        table = residuals(self.noise * multipliers[self.data.groups], self.basis) + self.factor_part
         S = self.data.matrix_of(table, np.zeros(table.shape[1]))
         return Fitter(S, self.data.weights, RESAMPLE_TOLERANCE)
 

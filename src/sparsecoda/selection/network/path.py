@@ -71,12 +71,24 @@ class Path:
 
     def refine(self, upper: float, lower: float) -> list[Fit]:
         """Fits at three penalties between two of our own grid. A user's grid is left as it is."""
-        between = [] if self.given or upper == lower else np.geomspace(upper, lower, 5)[1:-1]
+        if self.given or upper == lower:
+            return []
+        between = np.geomspace(upper, lower, 5)[1:-1]
         return [fit for lam in between if (fit := self.fit(_rounded(lam)))]
+
+    def penalty(self, lam: float, rank: int | None, mu: float | None = None) -> Penalty:
+        """The textbook rules fit a rank that the user gives at the midpoint of its μ."""
+        midpoint = self.settings.select != "calibrated" and self.settings.rank is not None
+        return Penalty(lam, mu, rank, least_mu=not midpoint)
 
     def n_penalised(self, fit: Fit) -> int:
         """The edges that the penalty could have removed."""
         return max(fit.n_edges - self.data.n_unpenalised, 0)
+
+    def is_mostly_full(self, n_edges: float) -> bool:
+        """Whether so many edges join over half of the pairs, and are more than a tree has."""
+        n_features = len(self.data.columns)
+        return n_edges - self.data.n_unpenalised > max(n_features / 4, 1) * (n_features - 1)
 
     @cached_property
     def empty(self) -> Fit:
@@ -138,7 +150,7 @@ class Path:
 
     def _solve(self, lam: float) -> Fit | None:
         try:
-            fit = self.fitter.fit(Penalty(lam, self.settings.mu, self.rank))
+            fit = self.fitter.fit(self.penalty(lam, self.rank, self.settings.mu))
         except InputError as refusal:
             self._refusal = self._refusal or refusal
             return None

@@ -1,14 +1,11 @@
 """Choosing the number of hidden factors by eBIC."""
 
-from dataclasses import replace
-
 import numpy as np
-from scipy.linalg import eigh
 
 from sparsecoda.data.network_input import NetworkInput
 from sparsecoda.errors import InputError
 from sparsecoda.selection.network import ebic
-from sparsecoda.selection.network.fits import Fit, Fitter, Penalty
+from sparsecoda.selection.network.fits import Fitter, Penalty
 from sparsecoda.selection.parallel import Workers
 
 STEP_NAME = "Choosing the rank"
@@ -32,37 +29,23 @@ def noise_level(data: NetworkInput, lambdas: tuple[float, ...] | None) -> float:
 def best_rank(
     data: NetworkInput, fitter: Fitter, lam: float, gamma: float, workers: Workers
 ) -> int:
-    """The rank of least eBIC at this penalty."""
+    """The rank of least eBIC at this penalty.
+
+    Each is scored at its least μ. At the midpoints, a higher rank would gain by shrinking the
+    true factors less, even if its further factor were noise.
+    """
     best, least = 0, np.inf
     for rank in range(highest_rank(data) + 1):
         if rank > best + PATIENCE:
             break
         workers.report(STEP_NAME, rank, best + PATIENCE + 1)
         try:
-            fit = fitter.fit(Penalty(lam, rank=rank))
+            fit = fitter.fit(Penalty(lam, rank=rank, least_mu=True))
         except InputError:
             break
         if fit.converged and fit.rank == rank:
-            score = ebic.score(_unshrunk(fit, fitter.S), len(data.table), gamma)
+            score = ebic.score(fit, len(data.table), gamma)
             if score < least:
                 best, least = rank, score
     workers.report(STEP_NAME, 1, 1)
     return best
-
-
-def _unshrunk(fit: Fit, S: np.ndarray) -> Fit:
-    """The fit with the deviance of the best L of the same span, had μ not shrunk it.
-
-    A higher rank comes with a smaller μ. As fitted, it would gain by shrinking the true factors
-    less, even if its further factor were noise.
-    """
-    if fit.latent is None or not fit.rank:
-        return fit
-    V = fit.latent.covariance_factor
-    images = fit.precision @ V
-    spread, gram = images.T @ S @ images, V.T @ images
-    sizes = eigh(spread, gram, eigvals_only=True).clip(min=1)
-    inner = np.eye(fit.rank) + gram
-    fitted_gain = np.trace(np.linalg.solve(inner, spread)) - np.linalg.slogdet(inner)[1]
-    best_gain = (sizes - 1 - np.log(sizes)).sum()
-    return replace(fit, deviance=fit.deviance + fitted_gain - best_gain)

@@ -1,6 +1,6 @@
 """StARS (Liu, Roeder and Wasserman 2010): the densest network that subsamples agree on."""
 
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -25,7 +25,8 @@ def choose(path: Path) -> Choice:
         crossed = _measure(path, batch, instability)
     if not instability:
         raise ConvergenceError(
-            "StARS has no penalty at which every subsample converged. Use larger --lambdas."
+            "StARS has no penalty at which the network is sparse and every subsample converges. "
+            "Use larger --lambdas."
         )
     lambdas = list(instability)
     stable = [lam for lam in lambdas if instability[lam] <= THRESHOLD]
@@ -52,20 +53,20 @@ def choose(path: Path) -> Choice:
 
 def _measure(path: Path, fits: list[Fit], instability: dict[float, float]) -> bool:
     """Add 4·mean θ(1 − θ) at each fit's penalty. Return whether no smaller one can be stable."""
-    if not fits:
+    # The complete graph is stable too, and a coarse grid can jump straight to it.
+    sparse = list(takewhile(lambda fit: not path.is_mostly_full(fit.n_edges), fits))
+    if not sparse:
         return True
     n_samples, n_features = path.data.table.shape
     n_pairs = n_features * (n_features - 1) / 2
     share = USUAL_SHARE if n_samples <= 144 else 10 / np.sqrt(n_samples)
-    for fit, found in zip(fits, edge_frequencies(path, fits, share), strict=True):
+    for fit, found in zip(sparse, edge_frequencies(path, sparse, share), strict=True):
         if found is None:
             return True
-        n_edges = found.shares.sum()
-        value = float(4 * found.shares @ (1 - found.shares) / n_pairs)
-        # The complete graph is stable too, and a coarse grid can jump straight to it.
-        mostly_full = n_edges - path.data.n_unpenalised > max(n_pairs / 2, n_features - 1)
-        if not mostly_full or value > THRESHOLD:
-            instability[fit.lam] = value
-        if mostly_full or (value > THRESHOLD and n_edges >= EDGES_PER_FEATURE * n_features):
+        instability[fit.lam] = float(4 * found.shares @ (1 - found.shares) / n_pairs)
+        if (
+            instability[fit.lam] > THRESHOLD
+            and found.shares.sum() >= EDGES_PER_FEATURE * n_features
+        ):
             return True
-    return False
+    return len(sparse) < len(fits)
