@@ -28,7 +28,7 @@ ACTIVE, CANDIDATES, ORIGINAL, OUTPUT = range(4)
 
 STATE = np.dtype(
     [(name, np.int64) for name in ("smooth", "quadratic", "concomitant", "max_steps")]
-    + [(name, np.int64) for name in ("size", "position", "n_outputs", "ending")]
+    + [(name, np.int64) for name in ("n_active", "position", "n_outputs", "ending")]
     + [(name, np.float64) for name in ("tol", "kappa", "drift", "effort", "largest")]
     + [(name, np.float64) for name in ("sigma", "sigma_slope", "null_sigma", "null_norm")]
 )
@@ -38,8 +38,9 @@ RUNNING, COMPLETE, ENOUGH_TERMS, SIGMA_ZERO, NOT_CONVERGED = range(5)
 STIFFNESS = 1e4  # κ over the largest squared column norm: each step shrinks Cθ this much
 NEVER = -1e300
 NO_ENTRY = 1e150  # a penalty at which no column enters
-COLLAPSED = 1e-5  # σ over the null model's, below which σ counts as zero
-EFFORT_PER_CALL = 2e9  # multiplications between returns to Python, so that Ctrl-C works
+ROUNDING_ALLOWANCE = 100  # the gap over `tol` that will do once steps no longer shrink it
+COLLAPSED = 1e-4  # σ over the null model's, below which σ counts as zero
+EFFORT_PER_CALL = 2e8  # multiplications between returns to Python, so that Ctrl-C works
 
 
 class Work(NamedTuple):
@@ -179,7 +180,8 @@ def _extend_factor(w: Work, size: int) -> None:
     _add_to_sums(w, j, kappa, change)
     for a in range(size + 1):
         new[a] += _along_sums(w, active[a], change)
-    _add_to_sums(w, j, -kappa, change)
+    for entry in range(w.starts[j], w.starts[j + 1]):
+        change[w.sum_of[entry]] = 0.0
     ridge = 1e-10 * w.terms[NORM, j] ** 2 + 1e-14 * new[size]
     _forward(w.factor, size, new)
     new[size] = math.sqrt(max(new[size] - _dot(new, new, size), 0.0) + ridge)
@@ -190,7 +192,7 @@ def _extend_factor(w: Work, size: int) -> None:
 @_inner
 def _update_curvature(w: Work) -> None:
     """Bring the factor's row weights up to date: row by row, or afresh if many changed."""
-    now, factored, size = w.samples[CURVATURE], w.samples[FACTORED], w.state[0].size
+    now, factored, size = w.samples[CURVATURE], w.samples[FACTORED], w.state[0].n_active
     stale = 0
     for i in range(len(now)):
         stale += abs(now[i] - factored[i]) > 0.02 * now[i] + 1e-12
@@ -216,7 +218,7 @@ def _drop(w: Work, slot: int) -> None:
     active, R, spare = w.indices[ACTIVE], w.factor, w.slots[SPARE]
     j = active[slot]
     w.terms[COEF, j], w.terms[SIGN, j], w.terms[PRICED_AT, j] = 0.0, 0.0, NEVER
-    w.state[0].size = size = w.state[0].size - 1
+    w.state[0].n_active = size = w.state[0].n_active - 1
     for a in range(slot, size):
         active[a], w.slots[GRADIENT, a] = active[a + 1], w.slots[GRADIENT, a + 1]
         spare[a] = R[slot, a + 1]
@@ -265,11 +267,11 @@ def _admit(w: Work, penalty: float, count: int) -> None:
     """Activate the worst violators, but not those that the active columns would appease."""
     terms, state, violations = w.terms, w.state[0], w.terms[VIOLATION]
     solved, new = w.slots[DIRECTION], w.slots[SPARE]
-    for a in range(state.size):
+    for a in range(state.n_active):
         solved[a] = w.slots[GRADIENT, a]
-    _forward(w.factor, state.size, solved)
-    for _ in range(min(count, 4 + state.size // 2, len(w.factor) - state.size)):
-        worst, size = 0, state.size
+    _forward(w.factor, state.n_active, solved)
+    for _ in range(min(count, 4 + state.n_active // 2, len(w.factor) - state.n_active)):
+        worst, size = 0, state.n_active
         for a in range(count):
             # The margin lets the order of the columns, and never rounding, settle a tie.
             if violations[a] > violations[worst] * (1 + 1e-10):
@@ -284,7 +286,7 @@ def _admit(w: Work, penalty: float, count: int) -> None:
         if sign * remaining > 1e-3 * abs(gradient):
             terms[SIGN, j], w.slots[GRADIENT, size] = sign, gradient
             solved[size] = remaining / new[size]
-            state.size += 1
+            state.n_active += 1
 
 
 @_inner
@@ -297,7 +299,7 @@ def _gap(w: Work, penalty: float) -> float:
     state, terms, score = w.state[0], w.terms, w.samples[SCORE]
     square = _dot(score, score, len(score))
     shrink, slack, primal, spread = state.tol / 4, 0.0, square / 2, 0.0
-    for a in range(state.size):
+    for a in range(state.n_active):
         j, gradient = w.indices[ACTIVE, a], abs(w.slots[GRADIENT, a])
         bound, size = penalty * terms[WEIGHT, j], abs(terms[COEF, j])
         spread += size * terms[NORM, j] if w.starts[j] < w.starts[j + 1] else 0.0
@@ -320,8 +322,8 @@ def _search(w: Work, limit: float) -> float:
     score, change, n = w.samples[SCORE], w.sums[CHANGE], len(shift)
     for i in range(n):
         shift[i] = 0.0
-    _subtract_fit(w.columns, w.indices[ACTIVE], state.size, direction, shift)
-    descent = _dot(w.slots[GRADIENT], direction, state.size)
+    _subtract_fit(w.columns, w.indices[ACTIVE], state.n_active, direction, shift)
+    descent = _dot(w.slots[GRADIENT], direction, state.n_active)
     stiffness = state.kappa * _dot(change, change, len(change))
     start = descent + _dot(score, shift, n)
     noise = 1e-14 * math.sqrt(_dot(score, score, n) * _dot(shift, shift, n))
@@ -350,7 +352,7 @@ def _newton_step(w: Work) -> bool:
     state, terms, active = w.state[0], w.terms, w.indices[ACTIVE]
     gradient, direction, change = w.slots[GRADIENT], w.slots[DIRECTION], w.sums[CHANGE]
     while True:
-        size, limit, blocking = state.size, 1.0, np.int64(-1)
+        size, limit, blocking = state.n_active, 1.0, np.int64(-1)
         for a in range(size):
             direction[a] = gradient[a]
         _forward(w.factor, size, direction)
@@ -369,7 +371,6 @@ def _newton_step(w: Work) -> bool:
             terms[COEF, active[a]] += step * direction[a]
             gradient[a] *= 1 - step
         for c in range(len(change)):
-            w.sums[EXCESS, c] += step * change[c]
             w.sums[MULTIPLIER, c] += step * change[c] * state.kappa
             change[c] = 0.0
         if blocking < 0 or step < limit:
@@ -394,28 +395,32 @@ def _solve(w: Work, penalty: float) -> float:
     """Solve at the present σ, from the present coefficients. Returns the gap."""
     state, terms, active = w.state[0], w.terms, w.indices[ACTIVE]
     gradient, multipliers = w.slots[GRADIENT], w.sums[MULTIPLIER]
-    settled = False
+    excess, settled, best = w.sums[EXCESS], False, math.inf
     for _ in range(state.max_steps):
-        _correlate(w.columns, active, state.size, w.samples[SCORE], gradient)
-        state.effort += 2 * state.size * (w.columns.shape[1] + state.size)
-        for a in range(state.size):
+        _correlate(w.columns, active, state.n_active, w.samples[SCORE], gradient)
+        state.effort += 2 * state.n_active * (w.columns.shape[1] + state.n_active)
+        for c in range(len(excess)):
+            excess[c] = 0.0
+        for a in range(state.n_active):
             j = active[a]
+            _add_to_sums(w, j, terms[COEF, j], excess)
             gradient[a] -= _along_sums(w, j, multipliers)
             gradient[a] -= penalty * terms[WEIGHT, j] * terms[SIGN, j]
         violators = _price(w, penalty) if settled else 0
         if settled and not violators:
             gap = _gap(w, penalty)
-            if gap <= state.tol:
+            if gap <= state.tol or best <= gap <= ROUNDING_ALLOWANCE * state.tol:
                 return gap
+            best = min(best, gap)
         if not state.quadratic:
             _update_curvature(w)
         if violators:
             _admit(w, penalty, violators)
         if settled:
-            for a in range(state.size):
-                gradient[a] -= state.kappa * _along_sums(w, active[a], w.sums[EXCESS])
+            for a in range(state.n_active):
+                gradient[a] -= state.kappa * _along_sums(w, active[a], excess)
             for c in range(len(multipliers)):
-                multipliers[c] += state.kappa * w.sums[EXCESS, c]
+                multipliers[c] += state.kappa * excess[c]
         settled = _newton_step(w)
     return math.inf
 
@@ -453,7 +458,7 @@ def _solve_with_scale(w: Work, penalty: float) -> float:
 
 @_inner
 def _largest_penalty(w: Work, null: np.ndarray) -> float:
-    """The smallest penalty at which the present, null model is optimal.
+    """The smallest penalty at which the present, null model is optimal, or NaN if not found.
 
     Any solution θ bounds it from below by gᵀθ / ‖wθ‖₁, where g is the null model's gradient.
     Solving again at that bound (Dinkelbach's iteration) ends on the true value.
@@ -469,13 +474,15 @@ def _largest_penalty(w: Work, null: np.ndarray) -> float:
     if math.sqrt(_dot(null[0], null[0], rows.shape[1])) <= 1e-9 * state.null_norm:
         return 0.0
     penalty, rising = 0.8 * ceiling, False
-    while penalty > 1e-6 * ceiling:
+    for _ in range(200):
+        if penalty <= 1e-6 * ceiling:
+            return 0.0
         if _solve(w, penalty) == math.inf:
-            return math.nan
+            break
         gain, norm = 0.0, 1e-300
         for i in range(rows.shape[1]):
             gain += (null[0, i] - rows[SCORE, i]) * (null[1, i] - rows[RESIDUAL, i])
-        for a in range(state.size):
+        for a in range(state.n_active):
             j = w.indices[ACTIVE, a]
             if abs(terms[COEF, j]) * terms[NORM, j] > 1e-9 * state.null_norm:
                 norm += abs(terms[COEF, j]) * terms[WEIGHT, j]
@@ -485,7 +492,7 @@ def _largest_penalty(w: Work, null: np.ndarray) -> float:
             return penalty / state.sigma
         else:
             penalty *= 0.8
-    return 0.0
+    return math.nan
 
 
 @_entry
@@ -550,9 +557,9 @@ def follow_path(
         for j in range(len(w.columns)):
             movable = terms[NORM, j] > 0 or w.starts[j] < w.starts[j + 1]
             if terms[WEIGHT, j] == 0 and movable:
-                w.indices[ACTIVE, state.size], terms[SIGN, j] = j, 1.0
-                _extend_factor(w, state.size)
-                state.size += 1
+                w.indices[ACTIVE, state.n_active], terms[SIGN, j] = j, 1.0
+                _extend_factor(w, state.n_active)
+                state.n_active += 1
         if state.sigma == 0 or _solve_with_scale(w, NO_ENTRY) == math.inf:
             state.ending = NOT_CONVERGED if state.sigma else SIGMA_ZERO
             return
@@ -569,7 +576,7 @@ def follow_path(
             return
         fits[0, at], fits[1, at], n_terms = gap, state.sigma, 0
         fits[2, at] = math.sqrt(_dot(score, score, len(score)))
-        for a in range(state.size):
+        for a in range(state.n_active):
             j = w.indices[ACTIVE, a]
             reach = max(terms[NORM, j], math.sqrt(state.kappa) * 1e-4) * abs(terms[COEF, j])
             if reach > 1e-11 * state.null_norm or w.starts[j] == w.starts[j + 1]:

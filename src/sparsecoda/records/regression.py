@@ -35,7 +35,8 @@ class Regression:
     n_groups: int
     folds: int
     coefficients: pd.DataFrame
-    """outcome, term, kind, coefficient, label, lineage, prevalence, selection_frequency, n_features.
+    """outcome, term, kind, coefficient, label, lineage, prevalence, selection_frequency and
+    n_features.
 
     The intercept, covariate and feature rows make the model. With trac, the clade rows say the
     same as the feature rows in fewer terms: α, on the mean log abundance of each selected node.

@@ -30,13 +30,14 @@ def fit_regression(
     progress: Progress | None = None,
     **options: Any,
 ) -> Any:
-    """Which features predict a metadata column, by sparse log-contrast regression (Lin et al. 2014).
+    """Which features predict a metadata column, by a sparse log-contrast (Lin et al. 2014).
 
     One outcome gives a `RegressionResult`, and several give `RegressionResults`. In place of a
     name, `outcome` may be a Series indexed by sample id or, for an array of counts, an array.
 
     >>> import numpy as np, pandas as pd
-    >>> counts = pd.DataFrame(np.random.default_rng(0).integers(1, 500, (40, 4)), columns=list("abcd"))
+    >>> reads = np.random.default_rng(0).integers(100, 900, (40, 4))
+    >>> counts = pd.DataFrame(reads, columns=list("abcd"))
     >>> fit = fit_regression(counts, np.log(counts["a"] / counts["b"]), refit=True)
     >>> fit.selected[["term", "coefficient"]].round(3).values.tolist()
     [['a', 1.0], ['b', -1.0]]

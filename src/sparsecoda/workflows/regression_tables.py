@@ -1,8 +1,8 @@
 """A fitted model as tables with readable names."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -145,7 +145,8 @@ def _is_name(label: str) -> bool:
 
 def _clade_names(name: str, leaves: np.ndarray) -> tuple[str, str, str]:
     """A clade's id, label and lineage, from its name and its leaves' ids, labels and lineages."""
-    shared = os.path.commonprefix([lineage.split("; ") for lineage in leaves[:, 2]])
+    by_rank = zip(*(lineage.split("; ") for lineage in set(leaves[:, 2])), strict=False)
+    shared = [taxa[0] for taxa in takewhile(lambda taxa: len(set(taxa)) == 1, by_rank)]
     lineage, size = "; ".join(shared), f"{len(leaves):,} features"
     ranks = [rank for rank in name.split("; ") if rank]
     if ranks and ranks == shared[: len(ranks)]:

@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from studies import noise
+
+import sparsecoda as coda
+from sparsecoda.selection.regression import alignment
+
+TRUTH = coda.datasets.simulate(90, 40, seed=3)
+
+
+@pytest.fixture(scope="module")
+def study():
+    return coda.analyze(TRUTH.data, jobs=1)
+
+
+def test_each_outcome_gets_the_model_that_regress_gives(study):
+    for name in list(study.regressions)[:3]:
+        alone = coda.fit_regression(TRUTH.data, name)
+        pd.testing.assert_frame_equal(study.regressions[name].coefficients, alone.coefficients)
+        pd.testing.assert_frame_equal(study.regressions[name].performance, alone.performance)
+
+
+def test_m_q_and_spearman_follow_their_definitions(study):
+    network, tasks = study.network, study.tasks.set_index("outcome")
+    assert len(network.nodes) == 40
+    scores = network.components.set_index("sample")
+    for name, fit in study.regressions.items():
+        y = TRUTH.data.metadata[name].rank() if fit.classes else TRUTH.data.metadata[name]
+        assert tasks.loc[name, "m"] == pytest.approx(scores.corrwith(y).abs().max())
+        beta = fit.selected.set_index("term")["coefficient"]
+        beta = beta.reindex(network.nodes["feature"], fill_value=0).to_numpy()
+        q = np.sum((beta @ network.eigenvectors) ** 2) / (beta @ beta) if beta.any() else np.nan
+        assert tasks.loc[name, "q"] == pytest.approx(q, nan_ok=True)
+    known = tasks.dropna()
+    assert study.agreement["spearman"] == pytest.approx(stats.spearmanr(known["m"], known["q"])[0])
+    assert known["p_adjusted"].to_numpy() == pytest.approx(
+        stats.false_discovery_control(known["p_value"])
+    )
+    assert study.analysis.comparison.ranks["rank"].tolist() == [1, 2, 3, 4, 5]
+
+
+def test_outcomes_of_hidden_factors_stand_out(study):
+    by_kind = study.tasks.groupby(study.tasks["outcome"].map(TRUTH.outcome_kinds))
+    assert by_kind["m"].mean().idxmax() == by_kind["q"].mean().idxmax() == "factor"
+    assert by_kind["p_value"].median()["factor"] < 0.1
+
+
+def test_p_values_of_noise_are_not_small():
+    counts = TRUTH.data.counts
+    metadata = pd.DataFrame({f"y{seed}": noise(seed, counts) for seed in range(60)})
+    options = {"lambdas": 0.3, "tune": "cv-min", "repeats": 1, "permutations": 39}
+    p_values = coda.analyze(counts, metadata=metadata, **options).tasks["p_value"].dropna()
+    assert len(p_values) >= 15
+    assert 0.35 < p_values.mean() < 0.65
+    assert (p_values <= 0.05).mean() < 0.2
+
+
+def test_the_screen_gives_a_reason_for_each_column_passed_over():
+    counts = TRUTH.data.counts
+    y, n = noise(0, counts), len(counts)
+    columns = {
+        "y": (y, None),
+        "yes-no": (["yes", "no"] * 45, None),
+        "kelvin": (273 - np.exp(y), "a monotone copy of 'y'"),
+        "coded": ([0, 1] * 45, "a monotone copy of 'yes-no'"),
+        "barcode": ([f"b{i}" for i in range(n)], "an id"),
+        "row": (np.arange(n), "an id"),
+        "flat": (1, "a constant"),
+        "colour": (["red", "green", "blue"] * 30, "too many classes (3)"),
+        "sparse": (noise(1, counts)[:5], "too few values (5)"),
+        "age": (noise(2, counts), "a covariate"),
+        "cage": (np.arange(n) // 3, "the group"),
+        "secret": (noise(3, counts), "excluded"),
+    }
+    metadata = pd.DataFrame({name: cells for name, (cells, _) in columns.items()}, counts.index)
+    roles = {"covariate": "age", "group": "cage", "exclude": "secret"}
+    result = coda.analyze(counts, metadata=metadata, lambdas=0.3, permutations=9, **roles)
+    assert list(result.regressions) == ["y", "yes-no"]
+    assert result.analysis.passed_over == {name: why for name, (_, why) in columns.items() if why}
+    findings = " ".join(result.analysis.findings())
+    assert "exploratory" in findings
+    assert "no correlation to report" in findings
+    assert np.isnan(result.agreement["spearman"])
+
+
+def test_no_hidden_factor_leaves_the_rest():
+    result = coda.analyze(TRUTH.data, outcome="noise", lambdas=0.3, rank=0)
+    assert result.tasks.empty
+    assert list(result.regressions) == ["noise"]
+
+
+def test_workers_change_nothing_and_the_global_random_state_is_untouched(study):
+    before = np.random.get_state()[1].copy()  # noqa: NPY002
+    again = coda.analyze(TRUTH.data, jobs=2)
+    assert (np.random.get_state()[1] == before).all()  # noqa: NPY002
+    for name, table in study.analysis.tables().items():
+        pd.testing.assert_frame_equal(again.analysis.tables()[name], table, check_exact=True)
+
+
+def test_spearman_skips_missing_values_and_ranks_ties():
+    m, q = np.array([[1, 2, 2, 4, 5, 6.0]]), np.array([[2, 1, 4, np.nan, 4, 9]])
+    expected = stats.spearmanr(m[0], q[0], nan_policy="omit")[0]
+    assert alignment.spearman(m, q, 4)[0] == pytest.approx(expected)
+    assert np.isnan(alignment.spearman(m, q, 6)[0])
