@@ -116,7 +116,7 @@ def sweep(
         for a in range(k):
             active[a] = old_index[old_starts[j] + a]
             beta[a] = old_beta[old_starts[j] + a]
-        goal = -1.0
+        goal = negligible
         for _ in range(MAX_ROUNDS):
             # The lasso on the active set.
             size = np.uint64(k)
@@ -143,9 +143,9 @@ def sweep(
                     for b in range(size):
                         slope[b] -= move * gram[row + b]
                 moved *= unit[j]
-                if goal < 0:
+                if passes == 1:
                     noise = (k + 1) * (ROUNDING * S[j, j] * unit[j]) ** 2
-                    goal = max(min(INNER_REDUCTION * moved, SAFE_ERROR), negligible, noise)
+                    goal = max(min(INNER_REDUCTION * moved, SAFE_ERROR), goal, noise)
                 if not moved > goal:
                     break
                 is_slow = passes % PASSES_PER_NEWTON_STEP == 0

@@ -13,9 +13,8 @@ from sparsecoda.solvers.cholesky import log_det_in_place
 NEGLIGIBLE = 1e-3
 # A first guess at the gap from a sweep's change, which says when to pay for a certificate.
 GAP_PER_CHANGE = 0.05
-# Over-relaxation grows for as long as sweeps shrink the change by less than SLOW.
-FIRST_RELAXATION, RELAXATION_STEP, MAX_RELAXATION = 1.25, 0.1, 1.65
-SLOW = 0.1
+# Over-relaxation by ω limits how fast sweeps can converge. It grows while they are slower still.
+FIRST_RELAXATION, MAX_RELAXATION, RELAXATION_GROWTH = 1.25, 1.8, 0.2
 
 
 class Rows(NamedTuple):
@@ -87,15 +86,15 @@ class DualAscent:
         relax: bool = True,
         patience: int = 60,
     ) -> Certificate | None:
-        """Sweep until the gap per feature is at most `tol`, or no longer falls.
+        """Sweep until the gap per feature is at most `tol`, or clearly will not be in time.
 
         Return None if W or Θ is not positive definite at the end, or if W has not become feasible
         within `patience` sweeps.
         """
         gap_per_change = GAP_PER_CHANGE
         relaxation = FIRST_RELAXATION if relax else 1.0
-        last = best = np.inf
-        best_at = 0
+        last = np.inf
+        lowest = [np.inf]
         for done in range(1, max_iter + 1):
             change = self.sweep(S, lam, relaxation, tol / max(gap_per_change, 1))
             if change == np.inf:
@@ -104,17 +103,16 @@ class DualAscent:
                 if done > patience or done == max_iter:
                     return None
                 continue
-            if change < best / 2:
-                best, best_at = change, done
-            stop = done == max_iter or done > 2 * best_at + 30
+            lowest.append(min(change, lowest[-1]))
+            stop = done == max_iter or _is_too_slow(lowest, tol / gap_per_change, max_iter - done)
             if stop or change * gap_per_change <= tol:
                 precision = self.precision()
                 gap = self._gap(precision)
                 if gap <= tol or stop or change == 0:
                     break
                 gap_per_change = min(gap / change, 1e3 * gap_per_change)
-            if relax and change > SLOW * last:
-                relaxation = min(relaxation + RELAXATION_STEP, MAX_RELAXATION)
+            if relax and change > (relaxation - 1) ** 2 * last:
+                relaxation += RELAXATION_GROWTH * (MAX_RELAXATION - relaxation)
             last = change
         log_det = self.log_det(precision)
         return None if np.isnan(log_det) else Certificate(precision, log_det, gap)
@@ -143,6 +141,14 @@ class DualAscent:
         """
         q = abs(squared_residual(self.W, *precision, self._scratch))
         return q / (2 - 2 * q**0.5) / len(self.W) if q < 1 else np.inf
+
+
+def _is_too_slow(lowest: list[float], goal: float, sweeps_left: int) -> bool:
+    """Whether the rate over the later half of the sweeps leaves the goal out of reach."""
+    half = len(lowest) // 2
+    if half < 50 or lowest[-1] <= goal:
+        return False
+    return lowest[-1] * (lowest[-1] / lowest[half]) ** (2 * sweeps_left / half) > goal
 
 
 def feasible_start(S: Floats, weights: Floats | None, lam: float) -> DualAscent:

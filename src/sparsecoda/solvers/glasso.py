@@ -24,9 +24,11 @@ from sparsecoda.solvers.dual_ascent import (
 
 MAX_SWEEPS = 2000
 # Small components are solved together in blocks of about this size, to spare Python's overhead.
-BLOCK_SIZE = 64
+BLOCK_SIZE = 96
 # As a share of the variances. Fits to a singular S stop converging at about ten times this.
 TINY_PENALTY = 1e-9
+LONGEST_JUMP = 0.4
+ROUGH = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,7 @@ class GlassoSolver:
         self._max_iter = int(np.ceil(as_positive(max_iter, "max_iter")))
         self._order, self._links = np.empty(p, np.int64), np.empty(p)
         spanning_order(entry_penalties(self._S, self._weights), self._order, self._links)
+        self._largest = float(self._links[np.isfinite(self._links)].max())
         self._variances = self._S.diagonal().copy()
         self._duals: list[tuple[Ints, Floats]] = []
         none = np.empty(0, np.int64)
@@ -102,6 +105,15 @@ class GlassoSolver:
     def solve(self, lam: float) -> GlassoFit:
         """The fit at one penalty. Check `.converged` before using it."""
         lam = as_positive(lam, "The penalty", or_zero=True)
+        # Far from the last fit, rough fits on the way cost less than they save.
+        on_the_way = LONGEST_JUMP * min(self._last.lam, self._largest)
+        while TINY_PENALTY * self._largest < lam < on_the_way:
+            if not self._fit(on_the_way, ROUGH).converged:
+                break
+            on_the_way *= LONGEST_JUMP
+        return self._fit(lam, self._tol)
+
+    def _fit(self, lam: float, tol: float) -> GlassoFit:
         diagonal = 1 / self._variances
         alone = np.ones(len(diagonal), bool)
         none = np.empty(0, np.int64)
@@ -109,7 +121,7 @@ class GlassoSolver:
         duals = []
         gap = log_det = 0.0
         for features in self._blocks(lam):
-            W, certificate = self._solve_block(features, lam)
+            W, certificate = self._solve_block(features, lam, tol)
             if certificate is None:
                 gap = np.inf
                 continue
@@ -123,7 +135,7 @@ class GlassoSolver:
             gap += certificate.gap * len(features) / len(diagonal)
         log_det += float(np.log(diagonal[alone]).sum())
         rows, columns, values = (np.concatenate(part) for part in zip(*entries, strict=True))
-        fit = GlassoFit(lam, gap, gap <= self._tol, log_det, diagonal, (rows, columns, values))
+        fit = GlassoFit(lam, gap, gap <= tol, log_det, diagonal, (rows, columns, values))
         if fit.converged:
             self._last, self._duals = fit, duals
         return fit
@@ -143,17 +155,19 @@ class GlassoSolver:
             if stop > start:
                 yield features[start:stop]
 
-    def _solve_block(self, features: Ints, lam: float) -> tuple[Floats, Certificate | None]:
+    def _solve_block(
+        self, features: Ints, lam: float, tol: float
+    ) -> tuple[Floats, Certificate | None]:
         S = _submatrix(self._S, features)
         weights = None if self._weights is None else _submatrix(self._weights, features)
         if _is_hopeless(S, lam if weights is None else lam * weights.max()):
             return S, None
         ascent = self._warm_start(features, weights)
-        certificate = ascent.solve(S, lam, self._tol, self._max_iter)
+        certificate = ascent.solve(S, lam, tol, self._max_iter)
         if certificate is None:
             # Without over-relaxation, and from a feasible start, every update is an ascent.
             ascent = feasible_start(S, weights, lam)
-            certificate = ascent.solve(S, lam, self._tol, self._max_iter, relax=False)
+            certificate = ascent.solve(S, lam, tol, self._max_iter, relax=False)
         return ascent.W, certificate
 
     def _warm_start(self, features: Ints, weights: Floats | None) -> DualAscent:
