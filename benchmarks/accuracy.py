@@ -30,11 +30,12 @@ from sparsecoda.workflows.network import build_network
 SHARED = Path(
     os.environ.get("SPARSECODA_TEST_DATA", Path(__file__).resolve().parents[2] / "shared")
 )
-# The rivals get the same filters as the default, and neither its adjustment nor its groups.
-TEXTBOOK = {"adjust_depth": False, "group": "none"}
+# The rivals are the textbook pipeline, where zeros become 1, after the default's prevalence filter.
+TEXTBOOK = {"classic": True, "min_prevalence": 0.1}
 METHODS = {
     "clr + eBIC": TEXTBOOK | {"select": "ebic"},
     "clr + StARS": TEXTBOOK | {"select": "stars"},
+    "StARS, zeros as 0.5": TEXTBOOK | {"select": "stars", "zero_value": 0.5},
     "default": {},
 }
 TRIAL = {

@@ -6,6 +6,7 @@ from itertools import chain
 from sparsecoda.selection.network.fits import Fit
 from sparsecoda.selection.network.nulls import N_NULLS, NullTables
 from sparsecoda.selection.network.path import Choice, Path
+from sparsecoda.selection.network.rank import noise_level
 
 MAX_CHANCE_SHARE = 0.1
 STEP = 1.04
@@ -65,7 +66,7 @@ def choose(path: Path) -> Choice:
 def _while_promising(path: Path, walk: Iterator[Fit], nulls: NullTables) -> Iterator[Fit]:
     """Go down the grid with one null table as a scout, until chance has clearly taken over."""
     scout = nulls.fitter(0)
-    shares = []
+    floor, shares = noise_level(path.data, None) / 10, []
     for fit in walk:
         null = scout.fit(fit.penalty)
         n_null = path.n_penalised(null)
@@ -78,5 +79,6 @@ def _while_promising(path: Path, walk: Iterator[Fit], nulls: NullTables) -> Iter
         # A few heavy-tailed pairs can enter first, and be outnumbered by true edges later.
         recovering = len(shares) < 3 or shares[-1] < 0.9 * shares[-3]
         overrun = shares[-1] > MAX_CHANCE_SHARE and n_null >= min(ENOUGH_NULL_EDGES, n_pairs / 3)
-        if not null.converged or (overrun and not recovering):
+        # Factors can absorb every correlation, and then no edge enters however far we go.
+        if not null.converged or (overrun and not recovering) or fit.lam < floor:
             return

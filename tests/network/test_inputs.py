@@ -1,0 +1,129 @@
+"""Filters, transforms, weights and refusals."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sparsecoda.data.adjustment import reopen
+from sparsecoda.data.transforms import clr, mclr
+from sparsecoda.errors import InputError
+from sparsecoda.solvers.glasso import graphical_lasso_path
+
+
+def weights(*rows):
+    return pd.DataFrame(rows, columns=["source", "target", "weight"])
+
+
+@pytest.mark.parametrize("transform", [clr, mclr])
+@pytest.mark.parametrize("covariance", [False, True])
+def test_the_fit_is_the_graphical_lasso_of_the_adjusted_table(fit, study, transform, covariance):
+    counts = study(80, 25, median_depth=100).data.counts.to_numpy()
+    # With a third of them zero, no feature is abundant, so each has a curve of its own.
+    counts = np.where(np.random.default_rng(0).random(counts.shape) < 0.3, 0, counts)
+    counts = counts[:, (counts > 0).sum(axis=0) >= 8]
+    g = np.log(counts.clip(min=0.5)).mean(axis=1)
+    design, table = np.vander(g, 3), transform(counts)
+    residuals = table - design @ np.linalg.lstsq(design, table)[0]
+    S = np.cov(residuals.T, bias=True) if covariance else np.corrcoef(residuals.T)
+    options = {"transform": transform.__name__, "covariance": covariance, "min_depth": 0}
+    network = fit(counts, select="ebic", lambdas=0.15, **options)
+    expected = graphical_lasso_path(S, [0.15]).precisions[0].toarray()
+    assert network.n_edges > 0
+    assert network.precision_matrix().toarray() == pytest.approx(expected, abs=1e-5)
+    assert network.mean_log_count == pytest.approx(g)
+
+
+@given(st.integers(0, 1000), st.integers(4, 12))
+def test_reopening_removes_the_correlation_that_centring_gives(seed, n_features):
+    rng = np.random.default_rng(seed)
+    spreads = rng.uniform(0.7, 2, n_features)
+    # Columns that are exactly uncorrelated.
+    table = np.linalg.qr(rng.normal(size=(50, n_features)))[0] * spreads * np.sqrt(50)
+    opened, closure = reopen(table - table.mean(axis=1, keepdims=True), np.ones(n_features))
+    covariance = opened.T @ opened / 50 + np.outer(closure, closure)
+    assert covariance == pytest.approx(np.diag(spreads**2), abs=1e-3)
+
+
+def test_clr_values_give_the_classic_network_again(fit, study):
+    counts = study(400, 30).data.counts.to_numpy()
+    direct, again = fit(counts, classic=True), fit(clr(counts, 1), classic=True, transform="none")
+    assert direct.n_edges > 0
+    columns = ["source", "target", "partial_correlation", "frequency"]
+    pd.testing.assert_frame_equal(direct.edges[columns], again.edges[columns])
+    assert (again.mean_log_count, again.reads_kept) == (None, None)
+
+
+def test_filters_keep_the_most_prevalent_features_and_say_so(fit):
+    counts = np.random.default_rng(0).poisson(20, (30, 8))
+    counts[4:, 0] = counts[5:, 1] = counts[20:, 2] = 0
+    assert fit(counts).nodes["feature"].tolist() == [f"f00{j}" for j in range(1, 8)]
+    assert len(fit(counts, min_prevalence=0).nodes) == 8
+    cut = fit(counts, max_features=6)
+    assert cut.nodes["feature"].tolist() == [f"f00{j}" for j in range(2, 8)]
+    assert cut.reads_kept == pytest.approx(counts[:, 2:].sum() / counts.sum())
+    assert "'f000'" in cut.notes[0]
+    assert "--max-features" in cut.notes[1]
+
+
+def test_features_seen_once_harm_no_subsample(fit):
+    counts = np.random.default_rng(0).poisson(8, (12, 20))
+    counts[:, :4] = 0
+    counts[[0, 1, 2], [0, 1, 2]] = 5
+    network = fit(counts, classic=True, transform="mclr", select="stars")
+    assert len(network.nodes) == 19
+    assert np.isfinite(network.path["instability"].iloc[0])
+    assert np.isfinite(network.edges[["partial_correlation", "frequency"]].to_numpy()).all()
+
+
+def test_a_constant_feature_is_left_out_and_named(fit, chain):
+    chain[:, 3] = 0.1
+    network = fit(chain, transform="none")
+    assert len(network.nodes) == 19
+    assert "'f003'" in network.notes[0]
+
+
+def test_a_level_makes_the_nodes_taxa(fit, study):
+    data = study(100, 60).data
+    nodes = fit(data, level="family").nodes
+    assert sorted(nodes["family"]) == sorted(set(data.taxonomy["family"]))
+
+
+@pytest.mark.parametrize("options", [{}, {"rank": 1}])
+def test_weights_forbid_and_force_edges(fit, chain, pairs, options):
+    listed = weights(("f001", "f000", 1000), ("f000", "f019", 0))
+    found = pairs(fit(chain, transform="none", edge_weights=listed, **options).edges)
+    assert {"f000", "f019"} in found
+    assert {"f000", "f001"} not in found
+    assert {"f001", "f002"} in found
+
+
+@pytest.mark.parametrize(
+    ("listed", "message"),
+    [
+        (weights(("f000", "f001", -1)), "zero or more"),
+        (weights(("f000", "f001", "high")), "zero or more"),
+        (weights(("f000", "f000", 1)), "itself"),
+        (weights(("f000", "nobody", 1)), "'nobody', which the table lacks"),
+        (weights(("f000", "f001", 1), ("f001", "f000", 2)), "two values"),
+        (pd.DataFrame({"source": ["f000"]}), "lack 'target', 'weight'"),
+    ],
+)
+def test_bad_weights_are_refused(fit, chain, listed, message):
+    with pytest.raises(InputError, match=message):
+        fit(chain, transform="none", edge_weights=listed)
+
+
+@pytest.mark.parametrize(
+    ("counts", "options", "message"),
+    [
+        (np.arange(1, 31).reshape(5, 6), {}, "at least 6 samples, and there are 5"),
+        (np.eye(20) + np.eye(20, k=1), {}, "--min-prevalence to 0.1 or less"),
+        (np.tile([5, 6, 7], (20, 1)), {}, "features that vary"),
+        (np.ones((6, 20_001)), {"classic": True}, "can hold 20,000 features"),
+    ],
+)
+def test_unusable_tables_are_refused_with_what_would_work(fit, counts, options, message):
+    with pytest.raises(InputError, match=message):
+        fit(counts, **options)
