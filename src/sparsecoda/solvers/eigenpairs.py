@@ -69,11 +69,9 @@ def leading_eigenpairs(
         values, rotation = values[::-1], rotation[:, ::-1]
         rank = int(np.count_nonzero(values > 1))
         needed = min(rank + SPARE, p)
-        size = (
-            len(values)
-            if len(values) == p and 4 * needed > p
-            else max(needed, min(size, needed + SPARE))
-        )
+        # Where the rank is a good part of p, the whole space is cheaper than iterating.
+        wants_all = 4 * needed > p
+        size = p if wants_all and len(values) == p else max(needed, min(size, needed + SPARE))
         values, rotation = values[:size], np.ascontiguousarray(rotation[:, :size])
         momentum = stack[0, :, known:] @ rotation[known:]
         stack = stack @ rotation
@@ -93,7 +91,7 @@ def leading_eigenpairs(
             break
         directions = [inverse @ steps[:, open_]]
         if known < needed:
-            directions.append(_fresh_vectors(S, known, p if 4 * needed > p else known))
+            directions.append(_fresh_vectors(S, known, p if wants_all else known))
             size = 2 * known
         elif momentum.any():
             directions.append(momentum[:, open_])

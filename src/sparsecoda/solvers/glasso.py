@@ -25,8 +25,9 @@ from sparsecoda.solvers.dual_ascent import (
 MAX_SWEEPS = 2000
 # Small components are solved together in blocks of about this size, to spare Python's overhead.
 BLOCK_SIZE = 96
-# As a share of the variances. Fits to a singular S stop converging at about ten times this.
+# As a share of the variances. Fits to a singular S stop converging well above this.
 TINY_PENALTY = 1e-9
+# A penalty below this share of the last one is approached through fits to a ROUGH tolerance.
 LONGEST_JUMP = 0.4
 ROUGH = 1e-3
 

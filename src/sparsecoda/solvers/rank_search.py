@@ -19,6 +19,8 @@ from sparsecoda.solvers.latent_minimiser import LatentMinimiser
 SMALLEST_MU = 1e-3
 LONGEST_JUMP = 3.0
 MAX_PROBES = 100
+# Per feature. Rounding can keep a fit from certifying less.
+SMALLEST_GAP = 1e-11
 
 
 class Probe(NamedTuple):
@@ -101,7 +103,7 @@ class RankSearch:
         return Probe.of(mu, self._minimiser.without_edges(mu).primal.pairs)
 
     def _probe(self, lam: float, mu: float, accuracy: float, index: int) -> Probe:
-        tol = accuracy**2 / len(self._minimiser.S)
+        tol = max(accuracy**2 / len(self._minimiser.S), SMALLEST_GAP)
         found = self._minimiser.minimise(lam, mu, tol, certify=False, n_accurate=index + 1)
         if found.gap > tol:
             raise _lost(lam, mu)
