@@ -13,7 +13,7 @@ from importlib import import_module
 
 from harness.report import describe_machine
 
-SUITES = ["glasso", "latent"]
+SUITES = ["glasso", "latent", "regression", "trac", "floor"]
 
 
 def main() -> None:

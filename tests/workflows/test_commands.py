@@ -36,9 +36,8 @@ def test_published_atacama_network(command, shared):
 def test_published_atacama_analysis(command, shared):
     data = shared / "data/atacama"
     inputs = "--metadata", data / "outcomes.tsv", "--taxonomy", data / "taxonomy.qza"
-    command(
-        "analyze", data / "table.qza", *inputs, *["--classic", "--lambdas", "0.8", "--mu", "15", "-o", "out"]
-    )
+    options = "--classic", "--lambdas", "0.8", "--mu", "15", "-o", "out"
+    command("analyze", data / "table.qza", *inputs, *options)
     assert (summary("out")["network"]["rank"], summary("out")["network"]["n_edges"]) == (2, 202)
     reference = json.loads((shared / "reference/atacama-latent.json").read_text())[0]
     tasks = table("out/tasks.tsv").set_index("outcome")
@@ -70,7 +69,7 @@ def test_demo_writes_a_whole_folder_and_recovers_the_truth(command):
         "path": "lambda n_edges ebic gap",
         "components": "sample component_1 component_2",
         "loadings": "feature component_1 component_2",
-        "coefficients": "outcome term kind coefficient label lineage prevalence selection_frequency",
+        "coefficients": "outcome term kind coefficient label lineage selection_frequency",
         "performance": "outcome model metric pooled mean sd gain gain_low gain_high",
         "predictions": "sample outcome repeat fold observed predicted",
         "tasks": "outcome m q p_value",

@@ -157,7 +157,9 @@ def test_a_kill_during_the_swap_spares_the_earlier_result(command, renames):
     code = f"""
 import os, pathlib, sparsecoda
 rename, done = pathlib.Path.rename, []
-pathlib.Path.rename = lambda *paths: os._exit(9) if len(done) == {renames} else done.append(rename(*paths))
+def rename_or_die(*paths):
+    os._exit(9) if len(done) == {renames} else done.append(rename(*paths))
+pathlib.Path.rename = rename_or_die
 sparsecoda.load("out").save("out")
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 9

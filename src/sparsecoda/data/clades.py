@@ -46,7 +46,7 @@ class Clades:
         """Leaves that are not features are pruned. Features that are not leaves join the root."""
         feature_at = np.full(len(tree.names), -1)
         feature_at[tree.leaf_nodes] = features.get_indexer(tree.leaves)
-        is_feature = feature_at >= 0
+        is_feature: np.ndarray = feature_at >= 0
         starts, sizes = np.cumsum(is_feature) - is_feature, is_feature.astype(int).tolist()
         for node, parent in reversed(list(enumerate(tree.parents.tolist()))[1:]):
             sizes[parent] += sizes[node]

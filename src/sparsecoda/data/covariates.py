@@ -64,7 +64,7 @@ def _numbers(column: pd.Series) -> np.ndarray:
 
 def _indicators(column: pd.Series, labels: list[str]) -> np.ndarray:
     indicators = np.column_stack([matches(column, label) for label in labels])
-    _refuse_unknown(column, indicators.any(axis=1), f"one of {name_some(labels)}")
+    _refuse_unknown(column, indicators.sum(axis=1) > 0, f"one of {name_some(labels)}")
     return np.where(column.isna().to_numpy()[:, None], np.nan, indicators[:, 1:])
 
 

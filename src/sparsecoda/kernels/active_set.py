@@ -21,7 +21,7 @@ from numba import njit, uint64
 # The rows of `Work.samples`, `.terms`, `.slots`, `.sums` and `.indices`. Few tables, not many
 # vectors, keep calls cheap and compilation short.
 TARGET, LOWER, UPPER, RESIDUAL, SCORE, PRICED_SCORE, CURVATURE, FACTORED, SHIFT = range(9)
-WEIGHT, COEF, SIGN, NORM, MEAN, CORRELATION, PRICED_AT, VIOLATION = range(8)
+WEIGHT, SHARE, COEF, SIGN, NORM, MEAN, CORRELATION, PRICED_AT, VIOLATION = range(9)
 GRADIENT, DIRECTION, SPARE = range(3)
 MULTIPLIER, EXCESS, CHANGE = range(3)
 ACTIVE, CANDIDATES, ORIGINAL, OUTPUT = range(4)
@@ -61,7 +61,7 @@ class Work(NamedTuple):
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _OPTIONS["fastmath"] = {"reassoc", "contract", "nsz"}
 _entry = njit(cache=True, **_OPTIONS)
-_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+_inner = njit(**_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
 
 
 @_inner
@@ -103,9 +103,9 @@ def _subtract_fit(
 
 @_inner
 def _forward(R: np.ndarray, size: int, x: np.ndarray) -> None:
-    """x ← R⁻ᵀx."""
+    """x ← R⁻ᵀx. A reciprocal need not wait for the entry before, as a division would."""
     for a in range(size):
-        x[a] = value = x[a] / R[a, a]
+        x[a] = value = x[a] * (1 / R[a, a])
         for b in range(uint64(a + 1), uint64(size)):
             x[b] -= value * R[a, b]
 
@@ -117,7 +117,7 @@ def _backward(R: np.ndarray, size: int, x: np.ndarray) -> None:
         total = 0.0
         for b in range(uint64(a + 1), uint64(size)):
             total += R[a, b] * x[b]
-        x[a] = (x[a] - total) / R[a, a]
+        x[a] = (x[a] - total) * (1 / R[a, a])
 
 
 @_inner
@@ -243,12 +243,22 @@ def _price(w: Work, penalty: float) -> int:
         moved += (score[i] - w.samples[PRICED_SCORE, i]) ** 2
         w.samples[PRICED_SCORE, i] = score[i]
     state.drift = drift = state.drift + math.sqrt(moved)
+    # With one sum, the usual case, these loops over all columns are vectorised.
+    doubt, only_multiplier = terms[VIOLATION], multipliers[0]
+    if len(multipliers) == 1:
+        for j in range(len(w.columns)):
+            doubt[j] = terms[SHARE, j] * only_multiplier
+    else:
+        for j in range(len(w.columns)):
+            doubt[j] = _along_sums(w, j, multipliers)
+    for j in range(len(w.columns)):
+        reach = abs(terms[CORRELATION, j] - doubt[j])
+        reach += terms[NORM, j] * (drift - terms[PRICED_AT, j])
+        doubt[j] = reach - penalty * terms[WEIGHT, j] if terms[SIGN, j] == 0 else 0.0
     doubtful = np.int64(0)
     for j in range(len(w.columns)):
-        reach = abs(terms[CORRELATION, j] - _along_sums(w, j, multipliers))
-        reach += terms[NORM, j] * (drift - terms[PRICED_AT, j])
         listed[uint64(doubtful)] = j
-        doubtful += (reach > penalty * terms[WEIGHT, j]) & (terms[SIGN, j] == 0)
+        doubtful += doubt[j] > 0
     _correlate(w.columns, listed, doubtful, score, terms[VIOLATION])
     state.effort += len(score) * doubtful
     count = 0
@@ -363,7 +373,7 @@ def _newton_step(w: Work) -> bool:
             towards_zero = -terms[SIGN, j] * direction[a] * (terms[WEIGHT, j] > 0)
             room = max(terms[SIGN, j] * terms[COEF, j], 0.0)
             if towards_zero * limit > room * (1 + 1e-12):
-                limit, blocking = room / towards_zero, a
+                limit, blocking = room / towards_zero, np.int64(a)
         # On a quadratic the gradient shrinks in step, so the rows need not be read in between.
         predictable = state.quadratic or limit == 0
         step = limit if predictable else _search(w, limit)
@@ -518,6 +528,7 @@ def load(w: Work, design: np.ndarray, rows: np.ndarray, table: np.ndarray) -> No
         start, width = w.starts[j], w.starts[j + 1] - w.starts[j]
         if width == 0 or terms[WEIGHT, j] == math.inf:
             continue
+        terms[SHARE, j] = w.shares[start]
         w.state[0].kappa = max(
             w.state[0].kappa, STIFFNESS * (terms[NORM, j] / w.shares[start]) ** 2
         )

@@ -67,7 +67,7 @@ class ContrastProblem:
         covariates: np.ndarray | None = None,
         subcompositions: np.ndarray | None = None,
     ) -> "ContrastProblem":
-        """`tree` is sparse, features × nodes. `subcompositions` numbers each feature's from 0."""
+        """`tree` is CSC, features × nodes. `subcompositions` numbers each feature's from 0."""
         n_samples, n_features = X.shape
         n_free = 1 if covariates is None else 1 + covariates.shape[1]
         n_terms = n_features if tree is None else tree.shape[1]
@@ -80,7 +80,10 @@ class ContrastProblem:
         sum_of = np.zeros(n_features, np.int64) if subcompositions is None else subcompositions
         shares, starts = np.ones(n_features), np.arange(n_features + 1)
         n_sums = int(sum_of.max(initial=0)) + 1
-        if tree is not None:
+        if tree is not None and n_sums == 1:
+            shares, starts = 1.0 * np.diff(tree.indptr), np.arange(n_terms + 1)
+            sum_of = np.zeros(n_terms, np.int64)
+        elif tree is not None:
             sums = sparse.csc_array(sparse.csc_array((shares, sum_of, starts)) @ tree)
             sums.sort_indices()
             shares, sum_of, starts = sums.data, sums.indices, sums.indptr
@@ -122,6 +125,7 @@ class ContrastProblem:
         relative: bool = True,
         rows: np.ndarray | None = None,
         max_terms: int = NO_LIMIT,
+        tol: float = TOLERANCE,
         max_steps: int | None = None,
     ) -> TermPath:
         """Follow a falling grid of penalties or, if `relative`, of fractions of the largest.
@@ -132,7 +136,7 @@ class ContrastProblem:
         rows = np.arange(self.n_samples) if rows is None else rows
         y, loss = y[rows], loss.fixed_for(y[rows])
         centre = 0.0 if loss.for_classes else y[0] + (y - y[0]).sum() / len(y)
-        work = self._workspace(y - centre, loss, max_steps)
+        work = self._workspace(y - centre, loss, tol, max_steps)
         kernel.load(work, self.design, rows, np.full(2 * len(self.design) + 1, -1))
         coefs = np.zeros((len(grid), len(self.design)))
         fits = np.empty((3, max(len(grid), len(rows))))
@@ -158,12 +162,14 @@ class ContrastProblem:
             ending=ENDINGS[state["ending"]],
         )
 
-    def _workspace(self, y: np.ndarray, loss: Loss, max_steps: int | None) -> kernel.Work:
+    def _workspace(
+        self, y: np.ndarray, loss: Loss, tol: float, max_steps: int | None
+    ) -> kernel.Work:
         n_samples, n_columns = len(y), len(self.design)
         # More columns than this are never independent; the rest is room for those coming in.
-        capacity = 2 * (n_samples + self.n_sums) + 8 + np.count_nonzero(self.weights == 0)
+        capacity = 2 * (n_samples + self.n_sums) + 8 + int(np.count_nonzero(self.weights == 0))
         capacity = min(n_columns, capacity)
-        samples, terms = np.zeros((9, n_samples)), np.zeros((8, n_columns + 3))
+        samples, terms = np.zeros((9, n_samples)), np.zeros((9, n_columns + 3))
         samples[kernel.TARGET], samples[kernel.LOWER], samples[kernel.UPPER] = loss.rows(y)
         samples[kernel.RESIDUAL], samples[kernel.FACTORED] = samples[kernel.TARGET], 1
         terms[kernel.WEIGHT, :n_columns] = self.weights
@@ -171,7 +177,7 @@ class ContrastProblem:
         first = state[0]
         first["smooth"], first["concomitant"] = loss.smooth, loss.concomitant
         first["quadratic"] = loss.rho == np.inf and not loss.for_classes
-        first["tol"], first["max_steps"] = TOLERANCE, max_steps or 500 + 20 * capacity
+        first["tol"], first["max_steps"] = tol, max_steps or 500 + 20 * capacity
         first["sigma"] = first["null_sigma"] = np.sqrt(y @ y / n_samples) if loss.concomitant else 1
         first["sigma_slope"] = -1
         return kernel.Work(

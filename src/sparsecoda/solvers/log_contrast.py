@@ -7,7 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from sparsecoda.errors import ConvergenceError, InputError
-from sparsecoda.solvers.contrast_problem import ContrastProblem, TermPath, default_fractions
+from sparsecoda.solvers.contrast_problem import (
+    TOLERANCE,
+    ContrastProblem,
+    TermPath,
+    default_fractions,
+)
 from sparsecoda.solvers.losses import make_loss
 
 
@@ -41,6 +46,7 @@ def log_contrast_path(
     penalty_weights: Any = None,
     covariates: Any = None,
     subcompositions: Any = None,
+    tol: float = TOLERANCE,
 ) -> LogContrastPath:
     """Minimise f(y − b − Xβ − Wδ) + λ Σ wⱼ|βⱼ| subject to Σ βⱼ = 0 (Lin et al. 2014).
 
@@ -48,7 +54,8 @@ def log_contrast_path(
     and the penalty and its weights are on γ (Bien et al. 2021). With `subcompositions`, a label
     for each feature, β sums to zero within each label (Shi, Zhang and Li 2016). For a loss on
     classes `y` has two values, of which the last in order is +1. Without `lambdas`, 60 penalties
-    fall from the smallest that selects nothing.
+    fall from the smallest that selects nothing. `tol` is the relative duality gap to reach; where
+    rounding stops progress first, up to 100 times that is accepted.
 
     >>> X = np.random.default_rng(0).normal(size=(40, 5))
     >>> path = log_contrast_path(X, 2 * (X[:, 0] - X[:, 1]), [1.0])
@@ -56,6 +63,8 @@ def log_contrast_path(
     array([[ 2., -2.,  0.,  0.,  0.]])
     """
     chosen = make_loss(loss, rho)
+    if not 0 < tol <= 1e-3:
+        raise InputError(f"tol is {tol}. Give a relative gap above 0 and at most 1e-3.")
     X = _numbers("X", X, (None, None))
     n_samples, n_features = X.shape
     if n_samples < 2 or n_features < 2:
@@ -78,10 +87,10 @@ def log_contrast_path(
 
     problem = ContrastProblem.build(X, tree, penalty_weights, covariates, subcompositions)
     order = np.argsort(-grid, kind="stable")
-    path = problem.solve(y, chosen, grid[order], relative=lambdas is None)
+    path = problem.solve(y, chosen, grid[order], relative=lambdas is None, tol=tol)
     refuse_empty(path)
     given = np.argsort(order[: len(path.lambdas)])
-    coefs = np.zeros((len(given), len(problem.design)))
+    coefs = np.zeros((len(problem.design), len(given))).T
     coefs[:, path.columns] = path.coefs[given]
     node_coefs = coefs[:, problem.n_free :]
     return LogContrastPath(
@@ -146,8 +155,15 @@ def _ancestors(tree: Any, n_features: int) -> sparse.csc_array:
     given = tree if sparse.issparse(tree) else _numbers("tree", tree, (n_features, None))
     matrix = sparse.csc_array(given, dtype=float, copy=True)
     matrix.eliminate_zeros()
-    if matrix.shape[0] != n_features or (matrix.data != 1).any():
-        raise InputError(f"tree must be a matrix of 0 and 1 with {n_features} rows (features).")
+    if (
+        matrix.shape[0] != n_features
+        or (matrix.data != 1).any()
+        or not np.diff(matrix.indptr).all()
+    ):
+        raise InputError(
+            f"tree must be a matrix of 0 and 1 with {n_features} rows (features), and a 1 in "
+            "every column."
+        )
     return matrix
 
 

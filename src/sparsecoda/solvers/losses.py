@@ -54,7 +54,7 @@ class Loss:
             return np.logaddexp(0, -y[rows] * fit)
         if self.for_classes:
             shortfall = np.maximum(1 - y[rows] * fit, 0)
-            clipped = np.minimum(shortfall, self.rho)
+            clipped = np.clip(shortfall, 0, self.rho)
             return clipped * (2 * shortfall - clipped)
         if self.is_huber:
             return np.minimum(np.abs(y[rows] - fit), ERROR_CAP * _spread(y))

@@ -183,7 +183,7 @@ def predict(analysis: Analysis, table: Any, **reading: Any) -> Prediction:
     """Read a new table as `read` would, and apply every model to it."""
     if analysis.predictor is None or not analysis.regressions:
         raise InputError("This result holds no regression. Make one with regress or analyze.")
-    data = read(table, **reading)
+    data = read(table, **reading, model_features=analysis.predictor.features["feature"])
     return analysis.predictor.predict(analysis.regressions, data)
 
 

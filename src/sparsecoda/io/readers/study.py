@@ -1,7 +1,7 @@
 """Reading a study's parts, from files or from memory, and joining them by id."""
 
 import os
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -46,13 +46,15 @@ def read(
     taxonomy: FilePath | pd.DataFrame | pd.Series | None = None,
     tree: FilePath | Tree | None = None,
     samples_in: str | None = None,
+    model_features: Iterable[str] | None = None,
 ) -> Dataset:
     """Read a table with what is known about its samples and features, joined by id.
 
     `table` is a path, a Dataset, a DataFrame, a NumPy or SciPy array, an AnnData or a
     `biom.Table`. `samples_in`, 'rows' or 'columns', is needed only for a text table or worksheet
     whose orientation neither the other ids nor its own header decides. A DataFrame or an array
-    is otherwise samples × features.
+    is otherwise samples × features. `model_features`, the ids that a model was fitted on, help
+    to orient a file too.
 
     >>> read(pd.DataFrame({"Blautia": [3, 0], "Dorea": [1, 8]}, index=["a", "b"]))
     Dataset(2 samples × 2 features)
@@ -68,7 +70,10 @@ def read(
         source, content = open_file(table, "table")
         found = table_in(source, content)
         parts = read_parts(given, found)
-        return _joined(finish_table(source, found, samples_in, parts), parts, source.name)
+        clues = dict(parts)
+        if model_features is not None:
+            clues["model"] = Part("model", pd.DataFrame(index=list(model_features)))
+        return _joined(finish_table(source, found, samples_in, clues), parts, source.name)
     parts = read_parts(given, table)
     known = parts["metadata"].value if "metadata" in parts else None
     if _is_path(metadata) and not isinstance(table, pd.DataFrame):
