@@ -57,9 +57,10 @@ def test_scaling_s_and_the_penalties_scales_the_answer(scale, lam, mu):
     assert (scaled.rank, scaled.n_edges) == (plain.rank, plain.n_edges)
 
 
-def test_variances_that_differ_widely():
+@pytest.mark.parametrize(("n", "kind"), [(40, "factors"), (8, "counts")])
+def test_variances_that_differ_widely(n, kind):
     deviations = np.geomspace(0.3, 10, 30)
-    S = random_correlation(40, 30) * np.outer(deviations, deviations)
+    S = random_correlation(n, 30, kind) * np.outer(deviations, deviations)
     for lam, mu in [(5, 20), (0.3, 2), (0.02, 0.1)]:
         assert_fit_optimal(S, latent_graphical_lasso(S, lam, mu=mu))
 

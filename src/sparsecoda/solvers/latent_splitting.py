@@ -17,8 +17,8 @@ from sparsecoda.solvers.latent_problem import LatentProblem, Solution
 
 DEPTH = 10
 STEPS_PER_CHECK = 10
-# The step size is fixed after this many changes, as the guarantee requires.
-MAX_RESCALINGS = 20
+# The units and the step size are fixed after this many changes, as the guarantee requires.
+MAX_RESCALINGS = 30
 # In units of the inverse variances. Beyond it, rounding swamps the gap, or there is no solution.
 LARGEST_PRECISION = 1e9
 
@@ -26,13 +26,8 @@ LARGEST_PRECISION = 1e9
 def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) -> Solution:
     """Iterate until the gap is within `tol`. Otherwise return the start, with an infinite gap."""
     p = len(problem.S)
-    # The steps work in units that give Θ a diagonal of about 1, so one step size suits all.
-    deviations = start.primal.theta.diagonal() ** -0.5
-    units = np.outer(deviations, deviations)
-    S, mu = problem.S / units, problem.mu / units.diagonal()
-    bound = problem.lam * (1 if problem.weights is None else problem.weights) / units
-    np.fill_diagonal(bound, 0)
-
+    units = _units_of(start.primal.theta.diagonal())
+    S, mu, bound = _in_units(problem, units)
     theta, F = start.primal.theta.toarray(), start.primal.pairs.precision_factor()
     point = np.stack([theta - F @ F.T, theta]) * units
     delta = np.clip(start.delta / units, -bound, bound)
@@ -53,10 +48,17 @@ def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) ->
             is_close = rho**2 * squares < tol * p
             if is_close and (solution := _certify(problem, sparse / units, delta * units, tol)):
                 return solution
-            balanced = _step_size(point, delta)
-            if balanced and rescalings < MAX_RESCALINGS and not 0.5 < balanced / rho < 2:
-                state = point + (state - point) * (rho / balanced)
-                rho, rescalings, first = balanced, rescalings + 1, np.inf
+            diagonal = np.maximum(point[0].diagonal(), point[1].diagonal())
+            is_uneven = diagonal.max() > 3 * diagonal.min()
+            is_unbalanced = not 0.5 < (_step_size(point, delta) or rho) / rho < 2
+            if (is_uneven or is_unbalanced) and rescalings < MAX_RESCALINGS:
+                change = _units_of(diagonal)
+                units = units * change
+                S, mu, bound = _in_units(problem, units)
+                dual, point = rho * (state - point) / change, point * change
+                rho = _step_size(point, dual[1]) or rho
+                state = point + dual / rho
+                rescalings, first = rescalings + 1, np.inf
                 mixer.clear()
                 continue
         if len(mixer.outputs) > 1:
@@ -71,6 +73,18 @@ def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) ->
         for weight, output in zip(mixer.weights(), mixer.outputs, strict=True):
             state += weight * output
     return start._replace(gap=np.inf)
+
+
+def _units_of(diagonal: Floats) -> Floats:
+    """The factors that give Θ a diagonal of 1, so that one step size suits every entry."""
+    return np.outer(diagonal**-0.5, diagonal**-0.5)
+
+
+def _in_units(problem: LatentProblem, units: Floats) -> tuple[Floats, Floats, Floats]:
+    """S, the cost of each diagonal entry of L, and the penalty on each entry of Θ."""
+    bound = problem.lam * (1 if problem.weights is None else problem.weights) / units
+    np.fill_diagonal(bound, 0)
+    return problem.S / units, problem.mu / units.diagonal(), bound
 
 
 def _step_size(point: Floats, delta: Floats) -> float:
