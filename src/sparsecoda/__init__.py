@@ -40,7 +40,7 @@ _NAMES_IN = {
     "workflows.api": "analyze fit_network fit_regression load",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_IN.items() for name in names.split()}
-_SUBMODULES = ("datasets",)
+_SUBMODULES = ("datasets", "estimators")
 __all__ = sorted(_MODULE_OF)
 
 

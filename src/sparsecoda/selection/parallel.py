@@ -1,13 +1,16 @@
 """The one parallel map, through which folds, subsamples and null draws all go."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
+from sparsecoda.extras import require_extra
 from sparsecoda.settings import Settings
 
 Shared = TypeVar("Shared")
@@ -18,7 +21,7 @@ Progress = Callable[[str, int, int], None]
 """Receives a step's name, the number of its parts that are done, and their total."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Workers:
     """Runs independent tasks on threads. The kernels release the GIL."""
 
@@ -51,10 +54,47 @@ class Workers:
             self.progress(step, done, total)
 
 
+class _OneBlasThread:
+    """Holds BLAS to one thread, so that sums never change their order and no core is shared.
+
+    The limit is the whole process's, so it is lifted only when the last thread leaves.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._holders, self._limit = threading.Lock(), 0, ExitStack()
+
+    @cached_property
+    def _libraries(self) -> ThreadpoolController:
+        import scipy.linalg  # noqa: F401  (its own BLAS must be loaded before it can be limited)
+
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(self._libraries.limit(limits=1, user_api="blas"))
+            self._holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._limit.close()
+
+
+one_blas_thread = _OneBlasThread()
+
+
 @contextmanager
 def workers_for(settings: Settings, progress: Progress | None) -> Iterator[Workers]:
-    """The workers of one run. BLAS keeps to one thread, so that sums never change their order."""
-    import scipy.linalg  # noqa: F401  (its own BLAS must be loaded before it can be limited)
+    """The workers of one run: this machine's cores, or those of a Dask cluster."""
+    progress = None if settings.quiet else progress
+    with one_blas_thread:
+        if settings.scheduler is None:
+            yield Workers(settings.jobs or -1, progress)
+            return
+        require_extra("distributed", "dask", "--scheduler")
+        from sparsecoda.selection.cluster import connect
 
-    with threadpool_limits(1):
-        yield Workers(settings.jobs or -1, None if settings.quiet else progress)
+        with connect(settings.scheduler, progress) as workers:
+            yield workers

@@ -17,6 +17,8 @@ from sparsecoda.records.analysis import Analysis
 from sparsecoda.records.prediction import Prediction
 
 if TYPE_CHECKING:
+    from anndata import AnnData
+
     from sparsecoda.report.plots import Plots
 
 
@@ -51,6 +53,16 @@ class Result:
 
         folder.save(self.analysis, path, render_page(self.analysis))
         return Path(path)
+
+    def to_anndata(self, table: Any = None) -> "AnnData":
+        """The results by sample and by feature, as annotations of `table`.
+
+        `table` is anything that `read` takes, and an AnnData is copied. A result holds no
+        counts, so without it there is no `X`. Needs the extra `anndata`.
+        """
+        from sparsecoda.io.annotated import to_anndata
+
+        return to_anndata(self.analysis, table)
 
     def __repr__(self) -> str:
         lines = [

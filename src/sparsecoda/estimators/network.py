@@ -1,0 +1,59 @@
+"""The network as an estimator."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from sparsecoda.data.cohort import MIN_SAMPLES
+from sparsecoda.estimators.base import CountsEstimator, settings_of, with_parameters
+from sparsecoda.workflows.api import fit_network
+from sparsecoda.workflows.held_out import log_likelihood
+
+
+@with_parameters(settings_of("network", without=["tree"]))
+class GraphicalLasso(CountsEstimator):
+    """Which features go together, by the graphical lasso (Friedman, Hastie and Tibshirani 2008).
+
+    `fit` filters, transforms and chooses the penalty as `sparsecoda network` does.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool, of shape (n_features_in_,)
+        The columns of X that are in the network.
+    precision_ : sparse array
+        Θ, for those columns in X's order.
+    low_rank_factor_ : ndarray
+        F, with rows as in `precision_`. The hidden factors' part is L = FFᵀ.
+    edges_ : DataFrame
+    lambda_ : float
+    result_ : NetworkResult
+        All that `fit_network` gives, such as `.to_networkx()`, `.plot` and `.save`.
+    """
+
+    _command = "network"
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Samples that share a label in `groups` stay together in subsamples and null tables."""
+        values = self._validated(X, reset=True, ensure_min_samples=MIN_SAMPLES)
+        data = self._study(X, values, groups)
+        self.result_ = result = fit_network(data, **self._options(groups))
+        columns = self._by_column(data, result.nodes["feature"])
+        order = np.argsort(columns)
+        self.support_ = np.isin(np.arange(self.n_features_in_), columns)
+        self.precision_ = sparse.csr_array(result.precision_matrix()[order][:, order])
+        self.low_rank_factor_ = (result.eigenvectors * np.sqrt(result.eigenvalues))[order]
+        self.edges_, self.lambda_ = result.edges, result.lam
+        return self
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean Gaussian log-likelihood of X, transformed and adjusted on its own.
+
+        It compares penalties and ranks. Scores under other filters or transforms are of other
+        variables, and cannot be compared.
+        """
+        check_is_fitted(self)
+        data = self._study(X, self._validated(X, reset=False))
+        return log_likelihood(self.result_.analysis.network, data, self._settings())

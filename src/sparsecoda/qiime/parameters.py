@@ -1,0 +1,103 @@
+"""The settings as QIIME 2 inputs and parameters, and the way back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from q2_types.feature_data import FeatureData, Taxonomy, TSVTaxonomyFormat
+from q2_types.tree import NewickFormat, Phylogeny, Rooted
+from rachis import Metadata, plugin
+
+from sparsecoda.data.columns import label_of
+from sparsecoda.keywords import keyword_default, keyword_help
+from sparsecoda.settings import LOSS_ALIASES, SECTIONS, Option, Settings, options_in
+from sparsecoda.workflows.inputs import WEIGHT_KEYS
+
+# An artifact knows which way round it is, and the framework decides what is shown.
+NOT_OFFERED = ("samples_in", "quiet")
+# Files are viewed as they lie, so that they go through the command line's readers.
+ARTIFACTS = {
+    "taxonomy": (FeatureData[Taxonomy], TSVTaxonomyFormat),
+    "tree": (Phylogeny[Rooted], NewickFormat),
+}
+OWN_HELP = {
+    "metadata": "Sample metadata.",
+    "tree": "Tree of the features, for --p-trac.",
+    "feature_weights": "Penalty weights by feature id, in a column weight. Others get 1.",
+    "edge_weights": "Penalty weights: any ids, then columns source, target and weight. "
+    "Others get 1.",
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    semantic_type: Any
+    view: type
+    default: Any
+    help: str
+
+    @property
+    def is_artifact(self) -> bool:
+        return self.name in ARTIFACTS
+
+
+def parameters_of(command: str) -> list[Parameter]:
+    """One for each of a command's settings."""
+    return [
+        Parameter(
+            name,
+            *_types(name, option),
+            keyword_default(name),
+            OWN_HELP.get(name) or keyword_help(name, option, _spelt),
+        )
+        for name, option in options_in(SECTIONS[command]).items()
+        if name not in NOT_OFFERED
+    ]
+
+
+def as_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """What the framework passed, as the workflows take it."""
+    return {name: _option(name, value) for name, value in arguments.items() if value is not None}
+
+
+def _spelt(name: str) -> str:
+    return f"--p-{name.replace('_', '-')}"
+
+
+def _types(name: str, option: Option) -> tuple[Any, type]:
+    if name in ARTIFACTS:
+        return ARTIFACTS[name]
+    if option.metavar == "FILE":
+        return plugin.Metadata, Metadata
+    if option.is_flag:
+        return plugin.Bool, bool
+    if option.repeats:
+        return plugin.List[plugin.Str], list
+    if option.choices:
+        aliases = [alias.upper() for alias in LOSS_ALIASES] if name == "loss" else []
+        return plugin.Str % plugin.Choices([*option.choices, *aliases]), str
+    declared = Settings.__annotations__[name]
+    for view, semantic_type in ((int, plugin.Int), (float, plugin.Float)):
+        if declared in (view, view | None):
+            return semantic_type, view
+    return plugin.Str, str
+
+
+def _option(name: str, value: Any) -> Any:
+    if name in ARTIFACTS:
+        return str(value)
+    if not isinstance(value, Metadata):
+        return value
+    table = value.to_dataframe()
+    if name in WEIGHT_KEYS:
+        table = table.assign(feature=table.index)
+        ids = table.columns.intersection(WEIGHT_KEYS[name])
+        return table.assign(**{column: table[column].map(label_of) for column in ids})
+    # The framework types a column of numbers as categorical only if the file declares it so.
+    table.attrs["categorical"] = tuple(
+        column
+        for column, cells in table.select_dtypes(exclude="number").items()
+        if pd.to_numeric(cells.dropna(), errors="coerce").notna().all()
+    )
+    return table
