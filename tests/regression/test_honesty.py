@@ -6,6 +6,8 @@ import pytest
 from studies import logs_of, noise, planted, random_counts, taxonomy_of, terms
 
 import sparsecoda as coda
+from sparsecoda.data.cohort import prepare
+from sparsecoda.settings import Settings
 
 
 def pooled(fit, model, metric="r2"):
@@ -42,6 +44,26 @@ def test_outcomes_of_subjects_are_not_learnt_from_their_other_samples(as_id):
     folds = fits.predictions.assign(who=lambda table: metadata.loc[table["sample"], "who"].values)
     assert (folds.groupby(["outcome", "repeat", "who"])["fold"].nunique() == 1).all()
     assert coda.fit_regression(counts, "y0", metadata=metadata, group="none").score > 0.4
+
+
+def test_subjects_are_found_behind_a_stronger_difference_between_body_sites():
+    subjects, sites = np.divmod(np.arange(120), 3)
+    shifts = np.exp(2 * np.random.default_rng(0).normal(size=(3, 60)))
+    counts = (random_counts(2, 120, 60, subjects) * shifts[sites]).round()
+    visit = [f"visit-{k}" for k in np.arange(120) % 12]
+    metadata = pd.DataFrame({"y": noise(0, counts), "who": subjects, "visit": visit})
+    assert (
+        coda.fit_regression(counts, "y", metadata=metadata, repeats=1).summary()["group"] == "who"
+    )
+
+
+@pytest.mark.parametrize(
+    ("study", "group"), [("tara", "station"), ("soil-ph", "specific_location"), ("combo", None)]
+)
+def test_groups_of_real_studies(shared, study, group):
+    folder = shared / "data" / study
+    data = coda.read(folder / "counts.tsv", metadata=folder / "metadata.tsv")
+    assert prepare(data, Settings()).group == group
 
 
 def test_sets_that_are_no_more_alike_than_chance_are_no_group():

@@ -210,9 +210,9 @@ def _choose_group(
         if not groupings:
             return None, ["No metadata column groups alike samples, so each counts on its own."]
         group = groupings[0].column
-        found = f" It explains {groupings[0].likeness:.0%} of the variation in composition"
-        others = ", ".join(f"'{other.column}' {other.likeness:.0%}" for other in groupings[1:4])
-        found += f" (runners-up: {others})." if others else "."
+        found = f" They are far more alike than chance (likeness {groupings[0].likeness:.2f}"
+        others = ", ".join(f"'{other.column}' {other.likeness:.2f}" for other in groupings[1:4])
+        found += f"; runners-up: {others})." if others else ")."
         found += " Use --group to name another column, or none."
     assert metadata is not None
     notes = [

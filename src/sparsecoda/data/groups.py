@@ -12,13 +12,15 @@ MIN_SETS = 10
 PERMUTATIONS = 200
 # Standard deviations above the permutations' mean that count as far beyond chance.
 MIN_Z_SCORE = 4.0
+# Keeps the samples' correlation matrix invertible where they outnumber the features.
+RIDGE = 0.1
 
 
 @dataclass(frozen=True)
 class Grouping:
     column: str
     likeness: float
-    """Share of the variance in composition between sets, adjusted for their number."""
+    """Mean partial correlation of two samples in one set, above that of any two."""
 
 
 def group_codes(column: pd.Series) -> np.ndarray:
@@ -64,28 +66,33 @@ def _mostly_shared(codes: np.ndarray) -> bool:
 
 
 def _similarity(log_ratios: np.ndarray) -> np.ndarray:
-    """Centred inner products of the samples, each of unit length so that none dominates."""
+    """The partial correlation of each two samples, given all the others.
+
+    Plain correlation would miss subjects whose samples come from several body sites, or stations
+    sampled at several depths: one strong gradient hides what such samples share.
+    """
     centred = log_ratios - log_ratios.mean(axis=0)
     centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
     centred -= centred.mean(axis=0)
-    return centred @ centred.T
+    n_samples = len(centred)
+    precision = np.linalg.inv(centred @ centred.T + 1 / n_samples + RIDGE * np.eye(n_samples))
+    scale = np.sqrt(precision.diagonal())
+    return np.eye(n_samples) - precision / scale / scale[:, None]
 
 
 def _likeness(similarity: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
-    """The sets' adjusted R², and its z-score among permutations of the samples."""
+    """The mean similarity within sets above that of permuted samples, and its z-score."""
     n_samples, n_sets = len(codes), codes.max() + 1
     first, second = np.nonzero(codes[:, None] == codes)
-    weights = 1 / np.bincount(codes)[codes[first]]
+    weights = 1 / np.bincount(codes)[codes[first]] / (n_samples - n_sets)
 
-    def between_sets(order: np.ndarray) -> float:
+    def within_sets(order: np.ndarray) -> float:
         return float(similarity[order[first], order[second]] @ weights)
 
     # The study's groups must not depend on the user's seed.
     rng = np.random.default_rng(0)
-    null = np.array([between_sets(rng.permutation(n_samples)) for _ in range(PERMUTATIONS)])
-    observed = between_sets(np.arange(n_samples))
-    if observed <= null.max():
+    null = np.array([within_sets(rng.permutation(n_samples)) for _ in range(PERMUTATIONS)])
+    observed = within_sets(np.arange(n_samples))
+    if observed <= null.max() + 1e-12:
         return 0.0, 0.0
-    unexplained = 1 - observed / similarity.trace()
-    likeness = 1 - unexplained * (n_samples - 1) / (n_samples - n_sets)
-    return float(likeness), float((observed - null.mean()) / max(null.std(), 1e-300))
+    return float(observed - null.mean()), float((observed - null.mean()) / (null.std() + 1e-12))

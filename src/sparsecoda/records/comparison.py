@@ -49,11 +49,13 @@ class Comparison:
             f"(correlation {closest['m']:.2f})."
         ]
         aligned = self.tasks.loc[self.tasks["p_adjusted"] <= SIGNIFICANCE, "outcome"]
-        if self.tasks["q"].notna().any():
-            who = name_some(aligned, 3) if len(aligned) else "no outcome"
+        if len(aligned):
             sentences.append(
-                f"The coefficients follow the hidden factors more than chance would for {who}."
+                f"The selected taxa follow the hidden factors beyond chance for "
+                f"{name_some(aligned, 3)}."
             )
+        elif self.tasks["q"].notna().any():
+            sentences.append("No outcome's selected taxa follow the hidden factors beyond chance.")
         row = self.agreement
         if pd.isna(row["spearman"]):
             sentences.append(

@@ -118,7 +118,8 @@ def score(
         }
         model_scores, *baselines = scores.values()
         gains = model_scores - np.array(baselines)
-        gain = (-gains if name in LOWER_IS_BETTER else gains).min(axis=0)
+        gains *= -1 if name in LOWER_IS_BETTER else 1
+        gain = gains[gains[:, 0].argmin()]
         # An intercept-only model differs from its baseline by the solver's rounding.
         gain[np.abs(gain) < 1e-7] = 0
         low, high = np.quantile(gain[np.isfinite(gain)], [0.025, 0.975])
