@@ -1,0 +1,176 @@
+"""One outcome's model, and how its terms were chosen."""
+
+import numpy as np
+
+from sparsecoda.data.columns import label_of
+from sparsecoda.records.regression import Regression
+from sparsecoda.report.chart import (
+    Axis,
+    Chart,
+    Mark,
+    Rule,
+    chosen_penalty,
+    largest,
+    penalty_axis,
+    row_axis,
+    rows_height,
+    segments,
+    signed_bars,
+)
+from sparsecoda.report.palette import SERIES, sign_colour
+from sparsecoda.report.text import number, shorten
+
+MOST_BARS = 24
+NAMED_PATHS = 6
+ERROR_NAMES = {
+    "squared": "Mean squared error",
+    "concomitant": "Mean squared error",
+    "huber": "Mean absolute error, capped",
+    "concomitant-huber": "Mean absolute error, capped",
+    "logistic": "Log loss",
+}
+
+
+def coefficients(fit: Regression) -> Chart | None:
+    if fit.selected.empty:
+        return None
+    shown = largest(fit.selected, "coefficient", MOST_BARS)
+    high = "a higher value" if fit.classes is None else f"'{label_of(fit.classes[1])}'"
+    caption = f"More of the blue taxa, relative to the orange ones, goes with {high}."
+    if len(shown) < len(fit.selected):
+        caption += f" These are the {len(shown)} largest of {len(fit.selected):,}."
+    of = "log abundance" if fit.clade_tree is None else "mean log abundance"
+    return Chart(
+        "coefficients",
+        "Coefficients",
+        caption,
+        Axis(f"Coefficient of {of}"),
+        row_axis(shown["label"]),
+        signed_bars(shown["coefficient"], shown["label"]),
+        height=rows_height(len(shown)),
+    )
+
+
+def path(fit: Regression) -> Chart | None:
+    if fit.path.empty:
+        return None
+    lambdas = fit.curve["lambda"].to_numpy()
+    by_term = fit.path.pivot_table("coefficient", "term", "lambda", aggfunc="sum")
+    by_term = by_term.reindex(columns=lambdas).fillna(0)
+    selected = fit.selected[fit.selected["term"].isin(by_term.index)]
+    named = largest(selected, "coefficient", NAMED_PATHS)
+    rest = by_term.drop(index=named["term"]).to_numpy()
+    # A line starts at the last penalty where its term is still zero, and NaN ends it.
+    active = np.pad(rest != 0, ((0, 0), (1, 2)))
+    drawn = (active[:, :-2] | active[:, 1:-1] | active[:, 2:])[:, :-1]
+    y = np.pad(np.where(drawn, rest, np.nan), ((0, 0), (0, 1)), constant_values=np.nan).ravel()
+    needed = ~(np.isnan(y) & np.isnan(np.roll(y, 1)))
+    x = np.tile(np.r_[lambdas, np.nan], len(rest))
+    marks = [Mark("line", x[needed], y[needed], "faint", size=1)]
+    for colour, (term, label) in zip(SERIES, named[["term", "label"]].to_numpy(), strict=False):
+        marks.append(Mark("line", lambdas, by_term.loc[term], colour, shorten(label, 26), label))
+    caption = "Terms enter as the penalty weakens."
+    if len(named):
+        caption += " The model's largest terms are in colour."
+    if fit.tune == "theory":
+        caption += " The theoretical penalty weights each term by its spread, as this path does."
+    return Chart(
+        "path",
+        "Coefficients at each penalty",
+        caption,
+        penalty_axis(np.r_[lambdas, fit.lam]),
+        Axis("Coefficient"),
+        marks,
+        chosen_penalty(fit.lam),
+        height=360,
+    )
+
+
+def cross_validation(fit: Regression) -> Chart | None:
+    if "error" not in fit.curve:
+        return None
+    curve = fit.curve.dropna(subset="error")
+    x, error, spread = curve["lambda"], curve["error"], curve["error_se"]
+    tips = [
+        f"λ = {number(lam)}, {n_terms:.0f} terms\nerror {number(value)}"
+        for lam, n_terms, value in curve[["lambda", "n_terms", "error"]].to_numpy()
+    ]
+    rule = "has the lowest error"
+    if fit.tune == "cv":
+        rule = "is the strongest whose error is within one standard error of the lowest"
+    return Chart(
+        "cross-validation",
+        "Choosing the penalty",
+        f"The error on held-out samples, with its standard error. The chosen penalty {rule}.",
+        penalty_axis(x),
+        Axis(ERROR_NAMES.get(fit.loss, "Mean hinge loss")),
+        [
+            segments(x, error - spread, x, error + spread, "faint", size=1.5),
+            Mark("points", x, error, labels=tips, size=5),
+        ],
+        chosen_penalty(fit.lam),
+        height=360,
+    )
+
+
+def stability(fit: Regression, threshold: float) -> Chart | None:
+    if fit.stability is None or fit.stability.empty:
+        return None
+    shown = fit.stability.head(MOST_BARS)
+    shares = shown["frequency"].to_numpy()
+    tips = np.array(
+        [f"{label}\n{share:.0%}" for label, share in shown[["label", "frequency"]].values]
+    )
+    marks = [
+        Mark("bars", shares[rows], rows, colour, labels=tips[rows].tolist())
+        for colour, which in (("accent", shares >= threshold), ("faint", shares < threshold))
+        if len(rows := np.flatnonzero(which))
+    ]
+    return Chart(
+        "stability",
+        "Stability of each term",
+        "How often a term was picked in random halves of the samples. Those that reach the "
+        "threshold make the model.",
+        Axis("Share of half-samples", limits=(0, 1.02)),
+        row_axis(shown["label"]),
+        marks,
+        [Rule("x", threshold, f"Threshold {threshold:g}")],
+        height=rows_height(len(shown)) + 30,
+    )
+
+
+def clades(fit: Regression) -> Chart | None:
+    """The selected nodes below their ancestors, one to a row."""
+    tree = fit.clade_tree
+    if tree is None or tree.empty:
+        return None
+    row_of = {term: row for row, term in enumerate(tree["term"], 1)}
+    parents = np.array([row_of.get(parent, 0) for parent in tree["parent"]])
+    rows, depths = np.arange(len(tree) + 1), np.zeros(len(tree) + 1)
+    for row, parent in enumerate(parents, 1):
+        depths[row] = depths[parent] + 1
+    values = np.r_[0, tree["coefficient"]]
+    names = ["All features", *(shorten(label, 60) for label in tree["label"])]
+    colours = np.array([sign_colour(value) if value else "muted" for value in values])
+    marks = [
+        segments(depths[parents], parents, depths[parents], rows[1:], "faint", size=1.2),
+        segments(depths[parents], rows[1:], depths[1:], rows[1:], "faint", size=1.2),
+    ]
+    for colour in dict.fromkeys(colours.tolist()):
+        some = np.flatnonzero(colours == colour)
+        text = [names[row] + f":  {number(values[row])}" * bool(values[row]) for row in some]
+        marks.append(
+            Mark("points", depths[some], some, colour, size=5 if colour == "muted" else 10)
+        )
+        marks.append(Mark("text", depths[some], some, colour, labels=text))
+    return Chart(
+        "clades",
+        "Selected clades on the tree",
+        "Blue and orange nodes are in the model, with the coefficient of their members' mean log "
+        "abundance. Grey nodes are their ancestors.",
+        Axis(limits=(-0.5, max(2.5 * depths.max(), 30)), hidden=True),
+        Axis(limits=(-0.8, len(tree) + 0.8), reverse=True, hidden=True),
+        marks,
+        height=rows_height(len(rows)) - 40,
+        wide=True,
+    )

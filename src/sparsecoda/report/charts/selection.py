@@ -1,0 +1,83 @@
+"""How the network's penalty was chosen."""
+
+import pandas as pd
+
+from sparsecoda.records.network import Network
+from sparsecoda.report.chart import (
+    Axis,
+    Chart,
+    Mark,
+    Rule,
+    chosen_penalty,
+    log_axis,
+    penalty_axis,
+)
+from sparsecoda.report.rules import MAX_CHANCE_SHARE, STARS_THRESHOLD
+from sparsecoda.report.text import number
+
+# Counts that span more than this are drawn on a log scale.
+MANY_EDGES = 100
+
+
+def edge_counts(network: Network) -> Chart | None:
+    path = network.path.dropna(subset="n_edges")
+    if len(path) < 2:
+        return None
+    curves = [("n_edges", "Observed", "accent"), ("null_edges", "By chance", "muted")]
+    curves = [curve for curve in curves if curve[0] in path]
+    counts = path[[column for column, _, _ in curves]]
+    caption = "A weaker penalty lets more edges in."
+    if "null_edges" in path:
+        caption += " Null tables are the data with every association destroyed."
+    axis = Axis("Edges")
+    if counts.max().max() > MANY_EDGES:
+        path, axis = path.assign(**counts.where(counts > 0)), log_axis("Edges", counts)
+    return Chart(
+        "network-path",
+        "Edges at each penalty",
+        caption,
+        penalty_axis(path["lambda"]),
+        axis,
+        [mark for curve in curves for mark in _curve(path, *curve)],
+        chosen_penalty(network.lam),
+    )
+
+
+def criterion(network: Network) -> Chart | None:
+    """The curve that the rule went by."""
+    if network.rule == "calibrated":
+        column, title = "chance_share", "Share of edges expected by chance"
+        caption = (
+            "Edges in null tables, as a share of those observed. A penalty may be chosen only "
+            "below the limit. This is not a false discovery rate: indirect edges are not in it."
+        )
+        limits = [Rule("y", MAX_CHANCE_SHARE)]
+    elif network.rule == "stars":
+        column, title = "instability", "Instability over subsamples"
+        caption = (
+            "How much the networks of subsamples disagree. StARS takes the weakest penalty "
+            "below the limit."
+        )
+        limits = [Rule("y", STARS_THRESHOLD)]
+    else:
+        column, title, limits = "ebic", f"eBIC at γ = {network.gamma:g}", []
+        caption = "Misfit plus a charge for each edge. The lowest point is chosen."
+    path = network.path
+    if column not in path or path[column].count() < 2:
+        return None
+    return Chart(
+        "network-selection",
+        title,
+        caption,
+        penalty_axis(path["lambda"]),
+        Axis(title),
+        _curve(path, column, "", "accent"),
+        [*chosen_penalty(network.lam), *limits],
+    )
+
+
+def _curve(path: pd.DataFrame, column: str, name: str, colour: str) -> list[Mark]:
+    known = path.dropna(subset=column)
+    x, y = known["lambda"], known[column]
+    tips = [f"{number(value)} at λ = {number(lam)}" for lam, value in zip(x, y, strict=True)]
+    return [Mark("line", x, y, colour, name), Mark("points", x, y, colour, labels=tips, size=5)]

@@ -1,0 +1,94 @@
+"""The command that repeats a run."""
+
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from sparsecoda.data.columns import label_of
+from sparsecoda.records.analysis import Analysis
+from sparsecoda.records.overview import Overview
+from sparsecoda.report.text import listed
+from sparsecoda.settings import SECTIONS, Option, Settings, flag_of, options_in
+
+DEMO_NOTE = "This study is simulated"
+WITHOUT_EFFECT = ("jobs", "quiet", "scheduler")
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+    remark: str = ""
+
+
+def is_demo(overview: Overview) -> bool:
+    return not overview.sources and any(note.startswith(DEMO_NOTE) for note in overview.notes)
+
+
+def command_of(analysis: Analysis) -> Command:
+    """Only settings that differ from their defaults are spelt out."""
+    overview = analysis.overview
+    settings = _settings_of_part(analysis)
+    if is_demo(overview):
+        return Command("sparsecoda demo" + f" --seed {settings['seed']}" * bool(settings["seed"]))
+    sections = SECTIONS[overview.command]
+    paths = {role: source["path"] for role, source in overview.sources.items()}
+    unnamed = [] if "table" in paths else ["table"]
+    table = paths.get("table", "TABLE")
+    words = ["sparsecoda", overview.command, f"./{table}" if table.startswith("-") else table]
+    defaults = Settings.of(sections, {"classic": settings["classic"]}).to_json(sections)
+    defaults["classic"] = False
+    defaults["latent"] = settings.get("mu") is not None or settings.get("rank") is not None
+    for name, option in options_in(sections).items():
+        # An older result lacks the settings that were added since.
+        if name in WITHOUT_EFFECT or name not in settings:
+            continue
+        value = paths.get(name, settings[name])
+        if option.metavar == "FILE" and name not in paths and _was_given(analysis, name):
+            value = name.upper()
+            unnamed.append(name)
+        if value != defaults[name]:
+            words += _spelt(name, option, value)
+    remark = ""
+    if unnamed:
+        remark = (
+            f"No path is known for the {listed(name.replace('_', ' ') for name in unnamed)}, as "
+            "happens with objects given from Python. Save each to a file, and put its path in "
+            "place of the word in capitals."
+        )
+    elif overview.metadata is not None and "metadata" not in paths:
+        remark = "If the metadata was given from Python, and is not in the table, add --metadata."
+    return Command(shlex.join([*words, "-o", "out"]), remark)
+
+
+def _settings_of_part(analysis: Analysis) -> dict[str, Any]:
+    """A part of a larger result must spell out what the whole took by default."""
+    settings, command = dict(analysis.overview.settings), analysis.overview.command
+    if command == "regress" and (not settings["outcome"] or not analysis.passed_over):
+        settings["outcome"] = [fit.outcome for fit in analysis.regressions]
+    if command == "network" and analysis.network is not None and not settings["latent"]:
+        settings |= {"rank": analysis.network.rank, "latent": analysis.network.latent}
+    return settings
+
+
+def _was_given(analysis: Analysis, role: str) -> bool:
+    """Whether an input was used. What came inside a data set is in no setting."""
+    overview = analysis.overview
+    if overview.settings[role] is not None or "table" in overview.sources:
+        return overview.settings[role] is not None
+    if role == "taxonomy":
+        tables = [fit.coefficients for fit in analysis.regressions]
+        tables += [analysis.network.nodes] if analysis.network else []
+        return any((table["lineage"].fillna("") != "").any() for table in tables)
+    return role == "metadata" and overview.metadata is not None
+
+
+def _spelt(name: str, option: Option, value: Any) -> list[str]:
+    flag = flag_of(name)
+    if option.is_flag:
+        return [flag if value else f"--no-{flag[2:]}"]
+    values = [label_of(one) for one in (value if isinstance(value, list) else [value])]
+    return (
+        [word for one in values for word in (flag, one)]
+        if option.repeats
+        else [flag, ",".join(values)]
+    )

@@ -1,0 +1,16 @@
+"""The methods of one run, worded for a paper."""
+
+from sparsecoda.records.analysis import Analysis
+from sparsecoda.report.methods import network, regression, study
+
+
+def paragraphs(analysis: Analysis) -> list[str]:
+    overview = analysis.overview
+    parts = [study.sentences(overview)]
+    if analysis.regressions:
+        parts.append(regression.sentences(analysis))
+    if analysis.network is not None:
+        parts.append(network.sentences(analysis.network, overview))
+    if analysis.comparison is not None:
+        parts.append(regression.comparison_sentences(analysis.comparison))
+    return [" ".join(part) for part in parts]

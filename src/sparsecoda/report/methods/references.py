@@ -1,0 +1,73 @@
+"""The works that a methods paragraph may cite, by the names that it cites them under."""
+
+REFERENCES = {
+    "Aitchison 1982": (
+        "Aitchison J (1982). The statistical analysis of compositional data. Journal of the Royal "
+        "Statistical Society B 44, 139–177."
+    ),
+    "Benjamini and Hochberg 1995": (
+        "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
+        "powerful approach to multiple testing. Journal of the Royal Statistical Society B 57, "
+        "289–300."
+    ),
+    "Bien et al. 2021": (
+        "Bien J, Yan X, Simpson L, Müller CL (2021). Tree-aggregated predictive modeling of "
+        "microbiome data. Scientific Reports 11, 14505."
+    ),
+    "Blondel et al. 2008": (
+        "Blondel VD, Guillaume JL, Lambiotte R, Lefebvre E (2008). Fast unfolding of communities "
+        "in large networks. Journal of Statistical Mechanics, P10008."
+    ),
+    "Candès et al. 2011": (
+        "Candès EJ, Li X, Ma Y, Wright J (2011). Robust principal component analysis? Journal of "
+        "the ACM 58(3), 11."
+    ),
+    "Chandrasekaran et al. 2012": (
+        "Chandrasekaran V, Parrilo PA, Willsky AS (2012). Latent variable graphical model "
+        "selection via convex optimization. Annals of Statistics 40, 1935–1967."
+    ),
+    "Combettes and Müller 2021": (
+        "Combettes PL, Müller CL (2021). Regression models for compositional data: general "
+        "log-contrast formulations, proximal optimization, and microbiome data applications. "
+        "Statistics in Biosciences 13, 217–242."
+    ),
+    "Foygel and Drton 2010": (
+        "Foygel R, Drton M (2010). Extended Bayesian information criteria for Gaussian graphical "
+        "models. Advances in Neural Information Processing Systems 23."
+    ),
+    "Friedman et al. 2008": (
+        "Friedman J, Hastie T, Tibshirani R (2008). Sparse inverse covariance estimation with the "
+        "graphical lasso. Biostatistics 9, 432–441."
+    ),
+    "Kurtz et al. 2019": (
+        "Kurtz ZD, Bonneau R, Müller CL (2019). Disentangling microbial associations from hidden "
+        "environmental and technical factors via latent graphical models. bioRxiv "
+        "2019.12.21.885889."
+    ),
+    "Lin et al. 2014": (
+        "Lin W, Shi P, Feng R, Li H (2014). Variable selection in regression with compositional "
+        "covariates. Biometrika 101, 785–797."
+    ),
+    "Liu et al. 2010": (
+        "Liu H, Roeder K, Wasserman L (2010). Stability approach to regularization selection "
+        "(StARS) for high dimensional graphical models. Advances in Neural Information Processing "
+        "Systems 23."
+    ),
+    "Meinshausen and Bühlmann 2010": (
+        "Meinshausen N, Bühlmann P (2010). Stability selection. Journal of the Royal Statistical "
+        "Society B 72, 417–473."
+    ),
+    "Shi et al. 2016": (
+        "Shi P, Zhang A, Li H (2016). Regression analysis for microbiome compositional data. "
+        "Annals of Applied Statistics 10, 1019–1040."
+    ),
+    "Yoon et al. 2019": (
+        "Yoon G, Gaynanova I, Müller CL (2019). Microbial networks in SPRING: semi-parametric "
+        "rank-based correlation and partial correlation estimation for quantitative microbiome "
+        "data. Frontiers in Genetics 10, 516."
+    ),
+}
+
+
+def cited_in(text: str) -> list[str]:
+    return [reference for name, reference in REFERENCES.items() if name in text]

@@ -1,0 +1,194 @@
+"""Matplotlib figures of a result."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from sparsecoda.errors import InputError, name_some, suggest
+from sparsecoda.records.analysis import Analysis
+from sparsecoda.records.comparison import MIN_OUTCOMES, Comparison
+from sparsecoda.records.network import Network
+from sparsecoda.records.regression import Regression
+from sparsecoda.report.chart import Chart, Colouring
+from sparsecoda.report.charts import factors, model, performance, samples, selection
+from sparsecoda.report.drawing import draw_chart, draw_graph
+from sparsecoda.report.figures import outcome_charts, study_charts, tuning_chart
+from sparsecoda.report.graph import graph_of
+
+NO_FACTOR = "The network has no hidden factor. Fit it with latent=True, or give a rank."
+
+
+class Plots:
+    """Call it for the main figure, or call a method for a named one.
+
+    Each gives a Matplotlib `Figure`, which shows in a notebook and is saved by `.savefig`.
+    `outcome` may be left out where the result has only one.
+    """
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+
+    def __call__(self) -> Figure:
+        """Several outcomes' gains; one outcome's coefficients; or else the network.
+
+        Where nothing was selected, the figure is the one that shows why.
+        """
+        fits = self._analysis.regressions
+        if len(fits) == 1:
+            return self.predictions() if fits[0].selected.empty else self.coefficients()
+        if fits:
+            return self.gains()
+        if self._network.n_edges:
+            return self.network()
+        chart = selection.criterion(self._network) or selection.edge_counts(self._network)
+        return _drawn(chart, "The network has no edges, and only one penalty was tried.")
+
+    def __repr__(self) -> str:
+        names = ", ".join(name for name in vars(Plots) if not name.startswith("_"))
+        return f"Plots: call it for the main figure, or call one of {names}."
+
+    def depth(self) -> Figure:
+        """The reads in each sample, and which samples were left out."""
+        return _drawn(samples.depth(self._analysis.overview), "The table holds no read counts.")
+
+    def network(self, color: str | None = None) -> Figure:
+        """The network, coloured by a rank of the taxonomy or by 'module'."""
+        graph = graph_of(self._network)
+        if graph is None:
+            raise InputError("The network has no edges to draw. See .plot.network_path().")
+        return draw_graph(graph, _chosen(graph.colourings, color) or graph.colourings[0])
+
+    def network_path(self) -> Figure:
+        """The number of edges at each penalty, beside that of null tables."""
+        return _drawn(selection.edge_counts(self._network), "Only one penalty was tried.")
+
+    def selection(self) -> Figure:
+        """The curve by which the network's penalty was chosen."""
+        reason = "The rule was worked out at fewer than two penalties."
+        return _drawn(selection.criterion(self._network), reason)
+
+    def eigenvalues(self) -> Figure:
+        """The strength of each hidden factor."""
+        return _drawn(factors.eigenvalues(self._network), NO_FACTOR)
+
+    def components(self, color: str | None = None) -> Figure:
+        """Samples on the robust components, coloured by a metadata column."""
+        chart = _needed(
+            factors.components(self._network, self._analysis.overview.metadata), NO_FACTOR
+        )
+        return draw_chart(chart, _chosen(chart.colourings, color))
+
+    def loadings(self, component: int = 1) -> Figure:
+        """The features that lead one hidden factor."""
+        rank = self._network.rank
+        reason = f"Choose a component from 1 to {rank}." if rank else NO_FACTOR
+        return _drawn(factors.loadings(self._network, component), reason)
+
+    def m_against_q(self) -> Figure:
+        """Each outcome's closeness to the hidden factors, against its model's."""
+        reason = "No model selects a feature of the network, so there is no q."
+        return _drawn(factors.alignment(self._comparison), reason)
+
+    def agreement(self) -> Figure:
+        """The Spearman correlation of m and q at each rank, beside its null."""
+        reason = f"A correlation takes {MIN_OUTCOMES} outcomes whose models select features."
+        return _drawn(factors.agreement(self._comparison), reason)
+
+    def gains(self) -> Figure:
+        """Each outcome's gain over its best baseline, with the 95% interval."""
+        return _drawn(performance.gains(self._fits), "")
+
+    def coefficients(self, outcome: str | None = None) -> Figure:
+        """The selected features, or clades."""
+        fit = self._fit(outcome)
+        reason = f"No feature was selected for '{fit.outcome}'. See .plot.tuning() or .plot.path()."
+        return _drawn(model.coefficients(fit), reason, fit.outcome)
+
+    def predictions(self, outcome: str | None = None) -> Figure:
+        """Observed against out-of-fold predictions, or the ROC curve for classes."""
+        fit = self._fit(outcome)
+        return draw_chart(performance.predictions(fit), subject=fit.outcome)
+
+    def path(self, outcome: str | None = None) -> Figure:
+        """The coefficients at each penalty."""
+        fit = self._fit(outcome)
+        return _drawn(model.path(fit), "No term enters at any penalty.", fit.outcome)
+
+    def tuning(self, outcome: str | None = None) -> Figure:
+        """The cross-validation curve, or the stability profile."""
+        fit = self._fit(outcome)
+        reason = f"tune='{fit.tune}' left no curve for '{fit.outcome}'. See .plot.path()."
+        return _drawn(tuning_chart(self._analysis, fit), reason, fit.outcome)
+
+    def clades(self, outcome: str | None = None) -> Figure:
+        """trac's selected clades on the tree."""
+        fit = self._fit(outcome)
+        reason = "Fit with trac=True." if fit.clade_tree is None else "No clade was selected."
+        return _drawn(model.clades(fit), reason, fit.outcome)
+
+    @property
+    def _network(self) -> Network:
+        if self._analysis.network is None:
+            raise InputError("This result holds no network. Make one with fit_network or analyze.")
+        return self._analysis.network
+
+    @property
+    def _comparison(self) -> Comparison:
+        if self._analysis.comparison is None:
+            raise InputError(
+                "This result holds no comparison. That takes analyze, a hidden factor and an "
+                "outcome."
+            )
+        return self._analysis.comparison
+
+    @property
+    def _fits(self) -> list[Regression]:
+        if not self._analysis.regressions:
+            raise InputError(
+                "This result holds no regression. Make one with fit_regression or analyze."
+            )
+        return self._analysis.regressions
+
+    def _fit(self, outcome: str | None) -> Regression:
+        fits = {fit.outcome: fit for fit in self._fits}
+        if outcome is None and len(fits) > 1:
+            raise InputError(f"Name the outcome to draw: {name_some(fits, 12)}.")
+        if outcome is not None and outcome not in fits:
+            hint = self._analysis.passed_over.get(outcome) or suggest(str(outcome), fits)
+            raise InputError(f"There is no regression of '{outcome}'. {hint}")
+        return self._fits[0] if outcome is None else fits[outcome]
+
+
+def save_figures(analysis: Analysis, folder: str | Path, format: str) -> None:
+    """Write every figure into a folder, as svg, pdf or png."""
+    for name, figure in _every_figure(analysis):
+        figure.savefig(Path(folder, f"{name}.{format}"))
+
+
+def _every_figure(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
+    if analysis.network is not None and (graph := graph_of(analysis.network)):
+        yield graph.name, draw_graph(graph, graph.colourings[0])
+    for name, chart in study_charts(analysis).items():
+        yield name, draw_chart(chart)
+    for fit in analysis.regressions:
+        for chart in outcome_charts(analysis, fit):
+            yield chart.name, draw_chart(chart, subject=fit.outcome)
+
+
+def _needed(chart: Chart | None, reason: str) -> Chart:
+    if chart is None:
+        raise InputError(f"This result has no such figure. {reason}")
+    return chart
+
+
+def _drawn(chart: Chart | None, reason: str, subject: str = "") -> Figure:
+    return draw_chart(_needed(chart, reason), subject=subject)
+
+
+def _chosen(colourings: list[Colouring], name: str | None) -> Colouring | None:
+    by_name = {colouring.name: colouring for colouring in colourings}
+    if name is not None and name not in by_name:
+        hint = suggest(str(name), by_name) if by_name else "The result has no metadata."
+        raise InputError(f"There is no '{name}' to colour by. {hint}")
+    return None if name is None else by_name[name]
