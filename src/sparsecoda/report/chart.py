@@ -16,6 +16,7 @@ from sparsecoda.report.text import number, shorten
 
 ROW_HEIGHT = 21
 AXIS_HEIGHT = 64
+_TICK_STEPS = [[1], [1, 3], [1, 2, 5], *(np.arange(1, 10, step) for step in (1, 0.5, 0.2, 0.1))]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """Points, a line that breaks at NaN, bars from x = 0, or `labels` to the right of places."""
+    """Points, a line that breaks at NaN, bars from x = 0, or `labels` as text at places."""
 
     kind: Literal["points", "line", "bars", "text"]
     x: Any
@@ -44,6 +45,8 @@ class Mark:
     size: float | None = None
     """A point's diameter or a line's width."""
     dashed: bool = False
+    leftward: bool = False
+    """Whether text lies to the left of its place."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ def log_axis(title: str, values: Any, reverse: bool = False) -> Axis:
     values = np.asarray(values, float)
     low, high = values[values > 0].min() / 1.05, np.nanmax(values) * 1.05
     decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
-    for steps in ([1], [1, 3], [1, 2, 5], [1, 1.5, 2, 3, 5, 7], range(1, 10), np.r_[1:10:0.25]):
+    for steps in _TICK_STEPS:
         ticks = [tick for tick in np.outer(decades, steps).ravel() if low <= tick <= high]
         if len(ticks) >= 4:
             break

@@ -103,9 +103,11 @@ def _literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def _write(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
-    place: dict[str, Any] = {"xytext": (6, 0), "textcoords": "offset points", "va": "center"}
-    axes.annotate(_literal(text), (x, y), **place, **style).set_in_layout(False)
+def _write(axes: Axes, x: float, y: float, text: str, leftward: bool = False, **style: Any) -> None:
+    style |= {"xytext": (-5, 0), "ha": "right"} if leftward else {"xytext": (5, 0)}
+    axes.annotate(
+        _literal(text), (x, y), textcoords="offset points", va="center", **style
+    ).set_in_layout(False)
 
 
 def _points(axes: Axes, x: Any, y: Any, diameter: Any, **style: Any) -> Any:
@@ -123,7 +125,7 @@ def _draw_mark(axes: Axes, mark: Mark) -> Artist | None:
         style = {"linestyle": "--" if mark.dashed else "-", "solid_capstyle": "butt"}
         return axes.plot(mark.x, mark.y, color=colour, lw=(mark.size or 2) * POINT, **style)[0]
     for x, y, text in zip(mark.x, mark.y, mark.labels, strict=True):
-        _write(axes, x, y, text, color=colour, fontsize=FONT_SIZE - 1)
+        _write(axes, x, y, text, mark.leftward, color=colour, fontsize=FONT_SIZE - 1)
     return None
 
 

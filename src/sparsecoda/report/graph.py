@@ -21,7 +21,7 @@ FEW_NODES, HUB_LABELS = 90, 14
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """The features that have an edge, the best connected first."""
+    """The features that have an edge, the hubs first."""
 
     nodes: pd.DataFrame
     """feature, label, lineage, prevalence, module, then how each is drawn.
@@ -44,7 +44,9 @@ def graph_of(network: Network) -> Graph | None:
     if not network.n_edges:
         return None
     nodes = network.nodes[network.nodes["degree"] > 0]
-    nodes = nodes.sort_values("degree", ascending=False, kind="stable").reset_index(drop=True)
+    nodes = nodes.sort_values("degree", ascending=False, kind="stable")
+    # Labels are granted in this order, so each module's hub comes before any module's second.
+    nodes = nodes.iloc[nodes.groupby("module").cumcount().argsort(kind="stable")]
     row_of = pd.Index(nodes["feature"]).get_indexer
     source, target = row_of(network.edges["source"]), row_of(network.edges["target"])
     weight = network.edges["partial_correlation"].to_numpy(float)

@@ -1,12 +1,13 @@
 """The report as one HTML file that works offline, and a result's summary in a notebook."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import PurePath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from sparsecoda.errors import count_of
 from sparsecoda.io.tsv import to_tsv
@@ -115,6 +116,11 @@ def _findings(analysis: Analysis) -> dict[str, list[str]]:
     return {"prediction": prediction, "network": network, "comparison": comparison}
 
 
+def _prose(sentence: str) -> Markup:
+    """A sentence as markup, with the options that it names set as code and kept on one line."""
+    return Markup(re.sub(r"(?<= )--[a-z][a-z-]*", r"<kbd>\g<0></kbd>", str(escape(sentence))))
+
+
 def _inline(path: str) -> Markup:
     """A file of this package, never of the user's, as it is."""
     return Markup(files(__package__).joinpath(path).read_text(encoding="utf-8"))
@@ -135,6 +141,7 @@ def _environment() -> Environment:
         "count_of": count_of,
         "listed": listed,
         "share": share,
+        "prose": _prose,
     }
     environment.globals |= {"inline": _inline, "palette": palette, "MOST_ROWS": MOST_ROWS}
     return environment

@@ -23,8 +23,8 @@ function traceOf(mark) {
     bars: { type: "bar", orientation: "h", width: 0.68, marker: { color } },
     text: {
       mode: "text",
-      text: [labels].flat().map((label) => `\u00a0\u00a0${label}`),
-      textposition: "middle right",
+      text: [labels].flat().map((label) => `\u00a0\u00a0${label}\u00a0\u00a0`),
+      textposition: mark.leftward ? "middle left" : "middle right",
       textfont: { color, size: 11.5 },
       hoverinfo: "skip",
       cliponaxis: false,
@@ -71,6 +71,8 @@ function axisOf(axis) {
     ticklen: 4,
     tickcolor: colourOf("paper"),
     exponentformat: "power",
+    minexponent: 6,
+    separatethousands: true,
     automargin: true,
     fixedrange: true,
   };

@@ -28,7 +28,7 @@ function matchDetails(matches, choose) {
   return [
     heading(matches.length ? `${counted(matches.length, "feature")} found` : "No feature with an edge matches"),
     list(matches.slice(0, MOST_MATCHES).map((node) => nodeItem(node, choose))),
-    sentence(matches.length > MOST_MATCHES ? `These are the ${MOST_MATCHES} with most edges.` : "", "caption"),
+    sentence(matches.length > MOST_MATCHES ? `The first ${MOST_MATCHES} are listed.` : "", "caption"),
   ];
 }
 

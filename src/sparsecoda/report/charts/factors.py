@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sparsecoda.errors import count_of
 from sparsecoda.records.comparison import SIGNIFICANCE, Comparison
 from sparsecoda.records.network import Network
 from sparsecoda.report.chart import (
@@ -16,12 +17,12 @@ from sparsecoda.report.chart import (
     segments,
     signed_bars,
 )
-from sparsecoda.report.labels import fitting_scales
+from sparsecoda.report.labels import free_places
 from sparsecoda.report.text import number, shorten
 
 LEADING_LOADINGS = 14
 # The least room, in pixels, that either renderer gives the plot of m against q.
-ALIGNMENT_SIZE = (560, 300)
+ALIGNMENT_SIZE = (680, 330)
 
 
 def eigenvalues(network: Network) -> Chart | None:
@@ -100,12 +101,10 @@ def alignment(comparison: Comparison) -> Chart | None:
     tasks = comparison.tasks.dropna(subset=["m", "q"]).sort_values("q", ascending=False)
     if tasks.empty:
         return None
-    right, top = 1.25, max(1.12 * tasks["q"].max(), 0.01)
-    names = np.array([shorten(name, 30) for name in tasks["outcome"]], object)
-    pixels = tasks[["m", "q"]].to_numpy() * ALIGNMENT_SIZE / [right, top]
-    fits = fitting_scales(pixels, names.tolist()) <= 1
+    top = max(1.25 * tasks["q"].max(), 0.01)
+    low, high = np.array([0, -0.1 * top]), np.array([1.02, top])
+    marks = _outcome_labels(tasks, low, high)
     beyond = tasks["p_adjusted"] <= SIGNIFICANCE
-    marks = []
     for some, colour, name in (
         (tasks[beyond], "accent", f"q beyond chance (adjusted p ≤ {SIGNIFICANCE})"),
         (tasks[~beyond], "muted", "q as chance could give"),
@@ -115,24 +114,33 @@ def alignment(comparison: Comparison) -> Chart | None:
             for outcome, m, q in some[["outcome", "m", "q"]].to_numpy()
         ]
         marks += [Mark("points", some["m"], some["q"], colour, name, tips, 9)] if tips else []
-    marks.append(Mark("text", tasks["m"][fits], tasks["q"][fits], "ink", "", names[fits].tolist()))
     caption = "Towards the upper right, an outcome follows a factor and its model uses that factor."
     if absent := len(comparison.tasks) - len(tasks):
-        caption += f" Not shown: {absent} whose model selects none of the network's features."
+        caption += f" Not drawn: {count_of(absent, 'outcome')} with no q."
     return Chart(
         "m-against-q",
         "m against q",
         caption,
-        Axis(
-            "m: the outcome's correlation with a hidden factor",
-            limits=(0, right),
-            ticks=[(step / 5, f"{step / 5:g}") for step in range(6)],
-        ),
-        Axis("q: share of the model along the factors", limits=(-0.04 * top, top)),
+        Axis("m: the outcome's correlation with a hidden factor", limits=(low[0], high[0])),
+        Axis("q: share of the model along the factors", limits=(low[1], high[1])),
         marks,
         height=420,
         wide=True,
     )
+
+
+def _outcome_labels(tasks: pd.DataFrame, low: np.ndarray, high: np.ndarray) -> list[Mark]:
+    """Each name beside its point, or as near as there is room, with a line to it."""
+    names = np.array([shorten(name, 34) for name in tasks["outcome"]], object)
+    points, scale = tasks[["m", "q"]].to_numpy(float), ALIGNMENT_SIZE / (high - low)
+    pixels, sides = free_places((points - low) * scale, names.tolist(), ALIGNMENT_SIZE)
+    x, y = (pixels / scale + low).T
+    marks = [segments(tasks["m"], tasks["q"], x, y, "faint", size=1)]
+    for side in (1, -1):
+        if (some := sides == side).any():
+            text = names[some].tolist()
+            marks.append(Mark("text", x[some], y[some], "ink", labels=text, leftward=side < 0))
+    return marks
 
 
 def agreement(comparison: Comparison) -> Chart | None:

@@ -60,7 +60,7 @@ def _scatter(fit: Regression) -> Chart:
     # Averaging over the repeats would look better than the score that is reported.
     first = fit.predictions[fit.predictions["repeat"] == 1]
     ends = [first["observed"].min(), first["observed"].max()]
-    name = f"log {shorten(fit.outcome, 30)}" if fit.logged else shorten(fit.outcome, 30)
+    scale = " (log)" * fit.logged
     tips = [
         f"{sample}\nobserved {number(observed, '.4g')}, predicted {number(predicted, '.4g')}"
         for sample, observed, predicted in first[["sample", "observed", "predicted"]].to_numpy()
@@ -70,8 +70,8 @@ def _scatter(fit: Regression) -> Chart:
         f"Observed against predicted ({_score(fit)})",
         "Each sample was predicted by a model that had not seen it. Perfect predictions would "
         "lie on the dashed line. The first split into folds is shown.",
-        Axis("Predicted, out of fold"),
-        Axis(f"Observed {name}"),
+        Axis(f"Predicted out of fold{scale}"),
+        Axis(f"Observed{scale}"),
         [
             Mark("line", ends, ends, "muted", size=1, dashed=True),
             Mark("points", first["predicted"], first["observed"], labels=tips, size=7),

@@ -20,6 +20,7 @@ def depth(overview: Overview) -> Chart | None:
             for sample, reads, reason in some[["sample", "reads", "reason"]].to_numpy()
         ]
         if tips:
+            name = "" if samples["used"].all() else name
             marks.append(Mark("points", some["place"], some["reads"], colour, name, tips, size=6))
     return Chart(
         "depth",

@@ -52,13 +52,15 @@ def _features(network: Network, overview: Overview) -> str:
     settings, n_features = overview.settings, len(network.nodes)
     share, which = settings["min_prevalence"], ""
     if overview.zero_value is not None and share is None:
-        which = f" present in at least {MIN_PREVALENCE:.0%} of the samples, and in {MIN_PRESENT} or more"
+        which = f" present in at least {MIN_PREVALENCE:.0%} of the samples"
+        which += f" (and in at least {MIN_PRESENT})"
     elif overview.zero_value is not None and share:
         which = f" present in at least {100 * share:g}% of the samples"
     kind = ""
     if n_features == settings["max_features"] and n_features < overview.n_features:
         kind = " most variable" if overview.zero_value is None else " most prevalent"
-    return f"The network was built on the {n_features:,}{kind} features{which}."
+    article = "all" if n_features == overview.n_features and not which else "the"
+    return f"The network was built on {article} {n_features:,}{kind} features{which}."
 
 
 def _transform(transform: str, zero_value: float, refined: bool) -> str:
@@ -73,7 +75,7 @@ def _transform(transform: str, zero_value: float, refined: bool) -> str:
 def _selection(network: Network) -> str:
     penalty = f"The penalty (λ = {network.lam:.3g})"
     if network.rule == "calibrated":
-        kept = " and hidden factors" if network.rank else ""
+        kept = " and the hidden factors" if network.rank else ""
         return (
             f"{penalty} was calibrated against {rules.NULL_TABLES} null tables, drawn by a wild "
             f"bootstrap that keeps each feature's spread{kept} but destroys associations. Of the "

@@ -46,7 +46,8 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         names = listed(f"'{name}'" for name in settings["covariate"])
         yield f"The models were adjusted for {names}, with no penalty."
     if settings["zero_sum_within"]:
-        yield f"Coefficients summed to zero within each {settings['zero_sum_within']} (Shi et al. 2016)."
+        rank = settings["zero_sum_within"]
+        yield f"Coefficients summed to zero within each {rank} (Shi et al. 2016)."
     if settings["trac"]:
         yield (
             "Clades could be selected as well as single features (trac; Bien et al. 2021), with "
