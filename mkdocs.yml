@@ -1,0 +1,32 @@
+site_name: sparsecoda
+site_description: Sparse log-contrast regression and latent graphical models for microbiome counts
+theme:
+  name: readthedocs
+  highlightjs: false
+validation:
+  omitted_files: warn
+  anchors: warn
+nav:
+  - Quick start: index.md
+  - Guides:
+      - The Atacama study: atacama.md
+      - Why only ratios matter: ratios.md
+      - Which model to choose: choosing.md
+  - Files:
+      - input.md
+      - outputs.md
+      - report.md
+  - Methods:
+      - samples.md
+      - regression.md
+      - networks.md
+      - comparison.md
+      - solvers.md
+  - Interfaces:
+      - api.md
+      - scikit-learn.md
+      - qiime2.md
+      - cluster.md
+  - Project:
+      - benchmarks.md
+      - architecture.md
