@@ -11,7 +11,6 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patheffects import withStroke
 
 from sparsecoda.report.chart import Axis, Chart, Colouring, Mark
 from sparsecoda.report.graph import Graph
@@ -22,6 +21,7 @@ from sparsecoda.report.text import shorten
 PIXELS_PER_INCH = 110
 POINT = 72 / PIXELS_PER_INCH
 FONT_SIZE = 8
+LEGEND_KEY = 16
 NARROW, WIDE = 4.8, 7.2
 
 Legend = list[tuple[Artist, str]]
@@ -42,7 +42,7 @@ class PaperFigure(Figure):
 
 def draw_chart(chart: Chart, colouring: Colouring | None = None, subject: str = "") -> Figure:
     """`subject`, such as an outcome, comes before the title."""
-    size = WIDE if chart.wide else NARROW, chart.height / PIXELS_PER_INCH + 0.25
+    size = WIDE if chart.wide else NARROW, chart.height / PIXELS_PER_INCH + 0.4
     figure = PaperFigure(size, layout="constrained", facecolor="white")
     axes, legend = figure.add_subplot(), Legend()
     colouring = colouring or next(iter(chart.colourings), None)
@@ -58,10 +58,10 @@ def draw_chart(chart: Chart, colouring: Colouring | None = None, subject: str = 
     _style_axis(axes, "x", chart.x)
     _style_axis(axes, "y", chart.y)
     axes.spines[["top", "right"]].set_visible(False)
-    title = f"{shorten(subject, 28)}: {chart.title}" if subject else chart.title
+    title = f"{shorten(subject, 48)}\n{chart.title}" if subject else chart.title
     figure.suptitle(_literal(title), x=0.015, ha="left", fontsize=FONT_SIZE + 1, weight="bold")
     named_by = colouring.name if colouring and colouring.legend else ""
-    _add_legend(figure, legend, named_by, 4 if chart.wide else 3)
+    _add_legend(figure, legend, named_by)
     return figure
 
 
@@ -70,9 +70,8 @@ def draw_graph(graph: Graph, colouring: Colouring) -> Figure:
     places = nodes[["x", "y"]].to_numpy()
     scale = graph.scale
     named = nodes[nodes["text_scale"] <= scale]
-    right = (named["x"] + label_widths(named["text"].tolist()) / scale).max()
-    width, height = max(graph.extent[0], right) * scale, graph.extent[1] * scale
-    legend_height = 0.2 * np.ceil(len(colouring.legend or ()) / 4 + 2.5)
+    width, height = graph.extent * scale
+    legend_height = 0.2 * np.ceil(len(colouring.legend or ()) / 3 + 2)
     size = max(width / PIXELS_PER_INCH, WIDE), height / PIXELS_PER_INCH + legend_height
     figure = PaperFigure(size, facecolor="white")
     axes = figure.add_axes((0, legend_height / size[1], 1, 1 - legend_height / size[1]))
@@ -84,17 +83,17 @@ def draw_graph(graph: Graph, colouring: Colouring) -> Figure:
     widths = edges["width"].to_numpy() * POINT
     axes.add_collection(LineCollection(list(ends), colors=colours, linewidths=widths, zorder=1))
     legend = _coloured_points(axes, nodes["x"], nodes["y"], nodes["size"], colouring)
-    halo = [withStroke(linewidth=1.6, foreground="white")]
+    backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.3}
     for x, y, text in named[["x", "y", "text"]].to_numpy():
-        _write(axes, x, y, text, color=LIGHT["ink"], fontsize=FONT_SIZE - 1.5, path_effects=halo)
-    axes.set(xlim=(0, width / scale), ylim=(graph.extent[1], 0), aspect="equal")
+        _write(axes, x, y, text, color=LIGHT["ink"], fontsize=FONT_SIZE - 1.5, bbox=backing)
+    axes.set(xlim=(0, graph.extent[0]), ylim=(graph.extent[1], 0), aspect="equal")
     axes.set_axis_off()
     for sign in sorted({sign_colour(weight) for weight in edges["weight"]}, reverse=True):
         legend.append((Line2D([], [], color=LIGHT[sign]), f"{sign} edge"))
     title = colouring.name
     if graph.n_shown < len(graph.edges):
         title += f" (the {graph.n_shown:,} strongest of {len(graph.edges):,} edges)"
-    _add_legend(figure, legend, title, 4)
+    _add_legend(figure, legend, title)
     return figure
 
 
@@ -166,14 +165,15 @@ def _style_axis(axes: Axes, which: Any, axis: Axis) -> None:
         scale.grid(color=LIGHT["rule"], linewidth=0.5)
 
 
-def _add_legend(figure: Figure, entries: Legend, title: str, columns: int) -> None:
+def _add_legend(figure: Figure, entries: Legend, title: str) -> None:
     if not entries:
         return
+    widest = label_widths([name for _, name in entries]).max() + LEGEND_KEY
     legend = figure.legend(
         [artist for artist, _ in entries],
         ["name"] * len(entries),
         loc="outside lower center",
-        ncols=columns,
+        ncols=int(np.clip(figure.get_figwidth() * PIXELS_PER_INCH // widest, 1, 5)),
         title=_literal(shorten(title, 80)),
         title_fontsize=FONT_SIZE,
         fontsize=FONT_SIZE - 1.5,

@@ -8,15 +8,13 @@ from scipy import sparse
 
 from sparsecoda.records.network import Network
 from sparsecoda.report.chart import Colouring
-from sparsecoda.report.labels import fitting_scales
-from sparsecoda.report.layout import ASPECT, place_nodes
+from sparsecoda.report.labels import clearing_scales, fitting_scales, label_widths
+from sparsecoda.report.layout import place_nodes, scale_of
 from sparsecoda.report.text import shorten
 
 MOST_EDGES_AT_FIRST = 6000
-FRAME_WIDTH = 760
 TELLING_TAXA = 4
-# Up to this many nodes, all labels that fit are shown. Beyond it, only the hubs' at first.
-FEW_NODES, HUB_LABELS = 90, 14
+FEW_NODES, MANY_NODES, HUB_LABELS = 90, 400, 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,36 +49,65 @@ def graph_of(network: Network) -> Graph | None:
     source, target = row_of(network.edges["source"]), row_of(network.edges["target"])
     weight = network.edges["partial_correlation"].to_numpy(float)
     links = sparse.csr_array((np.abs(weight), (source, target)), shape=(len(nodes), len(nodes)))
+    text = [shorten(label, 30) for label in nodes["label"]]
+    modules = nodes["module"].to_numpy()
     places, extent = place_nodes(
-        sparse.csr_array(links + links.T), nodes["component"].to_numpy(), nodes["module"].to_numpy()
+        sparse.csr_array(links + links.T),
+        nodes["component"].to_numpy(),
+        modules,
+        label_widths(text) * (len(nodes) <= FEW_NODES),
     )
-    scale = FRAME_WIDTH / max(extent[0], ASPECT * extent[1])
-    text = [shorten(label, 26) for label in nodes["label"]]
-    least = 0 if len(nodes) <= FEW_NODES else scale / np.sqrt(HUB_LABELS)
+    text_scales = _text_scales(places, text, scale_of(extent))
+    extent = _with_room_for_labels(extent, places[:, 0], label_widths(text), text_scales)
+    scale = scale_of(extent)
     connected = np.sqrt(nodes["degree"] / nodes["degree"].max())
     strength = np.abs(weight) / np.abs(weight).max()
-    # The more edges there are, the more the weak ones must recede.
+    # The more edges there are, the more the weak ones and those between modules recede.
     lightness = float(np.clip(np.sqrt(150 / len(weight)), 0.12, 1))
+    opacity = 0.6 * lightness + (0.9 - 0.6 * lightness) * strength
+    opacity *= np.where(modules[source] == modules[target], 1, max(lightness, 0.35))
     return Graph(
         nodes=nodes[["feature", "label", "lineage", "prevalence", "module"]].assign(
             x=places[:, 0],
             y=places[:, 1],
             size=np.clip(0.55 * scale, 6, 15) * (0.55 + 0.45 * connected),
             text=text,
-            text_scale=fitting_scales(places, text, least),
+            text_scale=text_scales,
         ),
         edges=network.edges[["co_present", "frequency"]].assign(
             source=source,
             target=target,
             weight=weight,
             width=((0.4 + 0.6 * lightness) * (1 + 3.5 * strength)).round(1),
-            opacity=(0.6 * lightness + (0.9 - 0.6 * lightness) * strength).round(2),
+            opacity=opacity.round(2),
         ),
         extent=extent,
         scale=scale,
         n_shown=min(len(weight), MOST_EDGES_AT_FIRST),
         colourings=_colourings(nodes),
     )
+
+
+def _text_scales(places: np.ndarray, text: list[str], scale: float) -> np.ndarray:
+    """A small graph shows each label that fits, and a large one only its hubs' until zoomed."""
+    least = scale * np.sqrt(np.arange(len(text)) / HUB_LABELS)
+    if len(text) <= FEW_NODES:
+        least[:] = 0
+    elif len(text) <= MANY_NODES:
+        least = np.maximum(least / 3, clearing_scales(places, text))
+    return fitting_scales(places, text, least)
+
+
+def _with_room_for_labels(
+    extent: np.ndarray, x: np.ndarray, widths: np.ndarray, text_scales: np.ndarray
+) -> np.ndarray:
+    """Widen the picture until it holds the labels that show. That shrinks it, so repeat."""
+    shown = text_scales <= 1.1 * scale_of(extent)
+    for _ in range(3):
+        extent = np.array(
+            [(x + widths / scale_of(extent))[shown].max(initial=extent[0]), extent[1]]
+        )
+    return extent
 
 
 def _colourings(nodes: pd.DataFrame) -> list[Colouring]:

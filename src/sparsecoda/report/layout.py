@@ -10,11 +10,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import KDTree
 
-ASPECT = 1.5
+FRAME_WIDTH, ASPECT = 760, 1.45
 NODE_RADIUS = 0.3
 ISLAND_GAP = 0.7
-LABEL_ROOM = 2.2
-SMALL_COMPONENT = 12
+MOST_LABEL_ROOM = 7
+SMALL_COMPONENT = 25
+LABEL_BOX = 3, 0.35
 ALWAYS_WHOLE, WHOLE_IF_THIN = 50, 400
 THIN_DEGREE = 3.5
 # Pairs of nodes times steps. It bounds the time that one large module takes.
@@ -22,17 +23,34 @@ WORK = 6e6
 
 
 def place_nodes(
-    links: sparse.csr_array, components: np.ndarray, modules: np.ndarray
+    links: sparse.csr_array, components: np.ndarray, modules: np.ndarray, label_widths: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's x and y, and the picture's width and height. `links` is symmetric."""
+    """Each node's x and y, and the picture's width and height.
+
+    `links` is symmetric. `label_widths` are the pixels to keep free to the right of the nodes.
+    """
     members = _members(components)
     parts = [_component(links[nodes][:, nodes], modules[nodes]) for nodes in members]
-    boxes = np.array([np.ptp(part, axis=0) for part in parts]) + np.array([LABEL_ROOM + 0.4, 1])
-    corners = _pack(boxes)
+    parts = [part - part.min(axis=0) for part in parts]
+    scale = np.inf
+    # Room for labels shrinks the picture, which makes the labels need more room.
+    for _ in range(6 if label_widths.any() else 1):
+        room = np.minimum(1.05 * label_widths / scale, MOST_LABEL_ROOM)
+        right = [
+            (part[:, 0] + room[nodes]).max() for nodes, part in zip(members, parts, strict=True)
+        ]
+        boxes = np.column_stack([right, [part[:, 1].max() for part in parts]]) + 1
+        corners = _pack(boxes)
+        scale = min(scale, scale_of((corners + boxes).max(axis=0)))
     places = np.empty((len(components), 2))
     for nodes, part, corner in zip(members, parts, corners, strict=True):
-        places[nodes] = part - part.min(axis=0) + corner + 0.5
+        places[nodes] = part + corner + 0.5
     return places, (corners + boxes).max(axis=0)
+
+
+def scale_of(extent: np.ndarray) -> float:
+    """The pixels per unit at which a picture of this width and height fills the frame."""
+    return float(FRAME_WIDTH / max(extent[0], ASPECT * extent[1]))
 
 
 def _members(sets: np.ndarray) -> list[np.ndarray]:
@@ -45,9 +63,18 @@ def _component(links: sparse.csr_array, modules: np.ndarray) -> np.ndarray:
     whole = n_nodes <= ALWAYS_WHOLE or is_thin or np.ptp(modules) == 0
     places = _whole(links) if whole else _islands(links, modules)
     places -= places.mean(axis=0)
-    axes = np.linalg.svd(places, full_matrices=False)[2]
-    # Labels run across, so a small component stands upright.
-    return places @ (axes[::-1] if n_nodes <= SMALL_COMPONENT else axes).T
+    places = places @ np.linalg.svd(places, full_matrices=False)[2].T
+    return _turned_for_labels(places) if n_nodes <= SMALL_COMPONENT else places
+
+
+def _turned_for_labels(places: np.ndarray) -> np.ndarray:
+    """As upright as can be, with few nodes side by side, since labels run across."""
+    angles = np.pi / 2 + np.radians(sorted(range(-90, 90, 5), key=abs))
+    turned = (places[:, 0] + 1j * places[:, 1]) * np.exp(1j * angles)[:, None]
+    apart = turned[:, :, None] - turned[:, None]
+    in_the_way = (np.abs(apart.imag) < LABEL_BOX[1]) & (np.abs(apart.real) < LABEL_BOX[0])
+    best = turned[in_the_way.sum(axis=(1, 2)).argmin()]
+    return np.column_stack([best.real, best.imag])
 
 
 def _whole(links: sparse.csr_array) -> np.ndarray:

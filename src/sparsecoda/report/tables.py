@@ -110,6 +110,7 @@ def _outcomes(analysis: Analysis) -> Table:
     caption = (
         "All scores are on held-out samples. R² is 1 for perfect predictions, and 0 or less for "
         "useless ones; for two classes, AUC is 1 and about 0.5. The gain is over the best baseline."
+        " The mean alone tends to score under 0, as it too is learnt without those samples."
     )
     if any(fit.headline == "mean" for fit in analysis.regressions):
         caption += " Scores are means over folds, but the gain is that of pooled predictions."
@@ -242,12 +243,15 @@ def _network_tables(network: Network) -> list[Table]:
 
 def _comparison_tables(comparison: Comparison) -> list[Table]:
     ranks = comparison.ranks.dropna(subset="spearman")
+    caveat = " Such p-values are often small even for outcomes of pure noise."
     return [
         Table(
             "tasks",
             "m and q of each outcome",
             f"p is from {comparison.permutations:,} permutations of the {comparison.null}, and is "
-            "adjusted across outcomes by Benjamini–Hochberg. A model with no term has no q.",
+            "adjusted across outcomes by Benjamini–Hochberg. A model with no term has no q."
+            + caveat
+            * (comparison.null == "coefficients"),
             comparison.tasks.sort_values("m", ascending=False, kind="stable"),
             [
                 OUTCOME,

@@ -7,9 +7,9 @@ function svgElement(tag, attributes, ...children) {
 }
 
 function graphPicture({ nodes, extent }, shownEdges, colouring) {
-  const [WIDTH, ROOM_FOR_LABELS, COLUMNS, ROW] = [1000, 110, 5, 20];
-  const scale = Math.min((WIDTH - ROOM_FOR_LABELS) / extent[0], 680 / extent[1]);
-  const left = (WIDTH - ROOM_FOR_LABELS - scale * extent[0]) / 2;
+  const [WIDTH, COLUMNS, ROW] = [1000, 5, 20];
+  const scale = Math.min((WIDTH - 40) / extent[0], 680 / extent[1]);
+  const left = (WIDTH - scale * extent[0]) / 2;
   const x = (node) => (left + scale * nodes[node].x).toFixed(1);
   const y = (node) => (10 + scale * nodes[node].y).toFixed(1);
   const bottom = scale * extent[1] + 35;

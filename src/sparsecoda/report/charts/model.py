@@ -1,5 +1,7 @@
 """One outcome's model, and how its terms were chosen."""
 
+import re
+
 import numpy as np
 
 from sparsecoda.data.columns import label_of
@@ -68,12 +70,13 @@ def path(fit: Regression) -> Chart | None:
     x = np.tile(np.r_[lambdas, np.nan], len(rest))
     marks = [Mark("line", x[needed], y[needed], "faint", size=1)]
     for colour, (term, label) in zip(SERIES, named[["term", "label"]].to_numpy(), strict=False):
-        marks.append(Mark("line", lambdas, by_term.loc[term], colour, shorten(label, 26), label))
+        name = shorten(re.sub(r" \([\d,]+ features\)$", "", label), 28)
+        marks.append(Mark("line", lambdas, by_term.loc[term], colour, name, label))
     caption = "Terms enter as the penalty weakens."
     if len(named):
         caption += " The model's largest terms are in colour."
     if fit.tune == "theory":
-        caption += " The theoretical penalty weights each term by its spread, as this path does."
+        caption += " Each term's penalty is weighted by its spread."
     return Chart(
         "path",
         "Coefficients at each penalty",
@@ -168,7 +171,7 @@ def clades(fit: Regression) -> Chart | None:
         "Selected clades on the tree",
         "Blue and orange nodes are in the model, with the coefficient of their members' mean log "
         "abundance. Grey nodes are their ancestors.",
-        Axis(limits=(-0.5, max(2.5 * depths.max(), 30)), hidden=True),
+        Axis(limits=(-0.5, max(2 * depths.max(), 18)), hidden=True),
         Axis(limits=(-0.8, len(tree) + 0.8), reverse=True, hidden=True),
         marks,
         height=rows_height(len(rows)) - 40,

@@ -23,7 +23,10 @@ def gains(fits: list[Regression]) -> Chart | None:
     table = np.array([fit.performance[["gain", "gain_low", "gain_high"]].iloc[0] for fit in fits])
     gain, low, high = table.clip(min=LOWEST_GAIN).T
     marks = []
-    for verdict, colour, name in ((True, "accent", "Predicted"), (False, "muted", "Not shown")):
+    for verdict, colour, name in (
+        (True, "accent", "Predicted"),
+        (False, "muted", "Not shown to be"),
+    ):
         if len(rows := np.flatnonzero([fit.predicts == verdict for fit in fits])):
             tips = [f"{fits[row].outcome}\n{number(table[row, 0], '.2f')}" for row in rows]
             marks.append(segments(low[rows], rows, high[rows], rows, colour))

@@ -46,10 +46,11 @@ def edge_counts(network: Network) -> Chart | None:
 def criterion(network: Network) -> Chart | None:
     """The curve that the rule went by."""
     if network.rule == "calibrated":
-        column, title = "chance_share", "Share of edges expected by chance"
+        column, title = "chance_share", "Share of edges due to chance"
         caption = (
             "Edges in null tables, as a share of those observed. A penalty may be chosen only "
-            "below the limit. This is not a false discovery rate: indirect edges are not in it."
+            "below the dotted limit. This is not a false discovery rate: indirect edges are not "
+            "in it."
         )
         limits = [Rule("y", MAX_CHANCE_SHARE)]
     elif network.rule == "stars":
@@ -69,8 +70,8 @@ def criterion(network: Network) -> Chart | None:
         "network-selection",
         title,
         caption,
-        penalty_axis(path["lambda"]),
-        Axis(title),
+        penalty_axis([network.lam, *path["lambda"][path[column].notna()]]),
+        Axis(title, limits=(0, 1.1 * max(path[column].max(), limits[0].at)) if limits else None),
         _curve(path, column, "", "accent"),
         [*chosen_penalty(network.lam), *limits],
     )

@@ -31,10 +31,10 @@ def sentences(network: Network, overview: Overview) -> Iterator[str]:
         )
     yield f"Associations were estimated from the {matrix} matrix by {method}."
     if refined:
-        closure = "the negative correlation that centring each sample induces was removed, and "
+        closure = "the negative correlation that centring induces was removed by EM, and "
         yield (
             f"Beforehand, {closure * (overview.zero_value is not None)}the penalty was raised for "
-            "heavy-tailed features, by a factor of (kurtosis / 3)^0.1 each."
+            "heavy-tailed features, by a factor of max(1, kurtosis / 3)^0.1 for each of a pair."
         )
     if settings["edge_weights"]:
         yield "Pairs of features had penalty weights given in advance."
@@ -44,7 +44,10 @@ def sentences(network: Network, overview: Overview) -> Iterator[str]:
     if network.n_edges:
         yield "Edges are weighted by their partial correlations."
         if network.edges["frequency"].notna().any():
-            yield f"Their stability was assessed in {rules.NETWORK_SUBSAMPLES} subsamples."
+            yield (
+                f"Their stability was assessed in {rules.NETWORK_SUBSAMPLES} subsamples of "
+                f"{rules.SUBSAMPLE_SHARE:.0%} of the {'groups' if overview.group else 'samples'}."
+            )
         yield "Modules were found by the Louvain method (Blondel et al. 2008)."
 
 
