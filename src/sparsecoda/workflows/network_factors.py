@@ -9,12 +9,15 @@ from scipy.linalg import subspace_angles
 from sparsecoda.data.network_input import NetworkInput
 from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.records.network import Subspace
-from sparsecoda.selection.network.fits import Fit
+from sparsecoda.selection.network.fits import Fit, Fitter
 from sparsecoda.selection.network.path import Path
 from sparsecoda.selection.network.rank import highest_rank
 from sparsecoda.selection.parallel import Workers
+from sparsecoda.solvers.latent import MAX_STEPS
 from sparsecoda.solvers.robust_pca import robust_pca
 
+# A stalled latent fit costs p³ operations a step. An extra rank is not worth minutes of those.
+MAX_WORK_PER_EXTRA_FIT = 5e10
 # Robust PCA takes hundreds of decompositions, each of about n·p·min(n, p) operations.
 MAX_ROBUST_PCA_WORK = 1e9
 # Enough for an angle to a tenth of a degree.
@@ -42,12 +45,16 @@ def subspaces(path: Path, chosen: Fit, ranks: Sequence[int]) -> list[Subspace]:
     """The fits of these ranks at the chosen penalty, without those that cannot be had."""
     found = []
     wanted = sorted({rank for rank in ranks if 1 <= rank <= highest_rank(path.data)})
+    steps = int(np.clip(MAX_WORK_PER_EXTRA_FIT / chosen.n_features**3, 1, MAX_STEPS))
+    fitter = Fitter(path.fitter.S, path.data.weights, max_latent_steps=steps)
+    if wanted and chosen.rank:
+        fitter.fit(chosen.penalty)
     for done, rank in enumerate(wanted):
         path.workers.report("Fitting other ranks", done, len(wanted))
         try:
-            fit = chosen if rank == chosen.rank else path.fitter.fit(path.penalty(chosen.lam, rank))
+            fit = chosen if rank == chosen.rank else fitter.fit(path.penalty(chosen.lam, rank))
         except InputError:
-            break
+            continue
         if fit.converged and fit.latent is not None and fit.rank == rank:
             scores = path.data.table @ _loadings(fit)
             found.append(Subspace(rank, fit.latent.mu, fit.latent.eigenvectors, scores))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsecoda.solvers.glasso import GlassoSolver
-from sparsecoda.solvers.latent import LatentFit, LatentSolver
+from sparsecoda.solvers.latent import MAX_STEPS, LatentFit, LatentSolver
 
 TOLERANCE = 1e-10
 # Fits of null tables and subsamples are only averaged, so an edge more or less does no harm.
@@ -67,11 +67,17 @@ class Fit:
 class Fitter:
     """Fits of one matrix, each started from the last. One for each thread."""
 
-    def __init__(self, S: np.ndarray, weights: np.ndarray | None, tol: float = TOLERANCE) -> None:
-        self.S, self._weights, self._tol = S, weights, tol
+    def __init__(
+        self,
+        S: np.ndarray,
+        weights: np.ndarray | None,
+        tol: float = TOLERANCE,
+        max_latent_steps: int = MAX_STEPS,
+    ) -> None:
+        self.S, self._weights, self._tol, self._max_steps = S, weights, tol, max_latent_steps
         self._plain: GlassoSolver | None = None
         self._latent: LatentSolver | None = None
-        self._rungs: dict[int, int] = {}
+        self._last_mu: float | None = None
 
     def fit(self, penalty: Penalty) -> Fit:
         """Check `.converged` before use. A rank that cannot be had raises InputError."""
@@ -80,13 +86,16 @@ class Fitter:
             plain = self._plain.solve(penalty.lam)
             deviance = self._inner_product(plain.precision) - plain.log_det
             return Fit(penalty.lam, plain.gap, plain.converged, plain.precision, deviance, None)
-        self._latent = self._latent or LatentSolver(self.S, self._weights, self._tol)
+        self._latent = self._latent or LatentSolver(
+            self.S, self._weights, self._tol, self._max_steps
+        )
         if penalty.mu is not None:
             latent = self._latent.solve(penalty.lam, penalty.mu)
         elif penalty.least_mu:
             latent = self._at_least_mu(self._latent, penalty.lam, penalty.rank or 0)
         else:
             latent = self._latent.solve_rank(penalty.lam, penalty.rank or 0)
+        self._last_mu = latent.mu
         explained = float(np.vdot(latent.factor, self.S @ latent.factor))
         deviance = self._inner_product(latent.sparse) - explained - latent.log_det
         return Fit(penalty.lam, latent.gap, latent.converged, latent.sparse, deviance, latent)
@@ -116,15 +125,15 @@ class Fitter:
         def at(rung: int) -> LatentFit:
             return solver.solve(lam, foot * MU_STEP**rung)
 
-        if (rung := self._rungs.get(rank)) is None:
-            rung = max(int(np.log(solver.solve_rank(lam, rank).mu / foot) / np.log(MU_STEP)), 0)
+        # Small steps from the last fit, since a jump in μ can stall the solver on large tables.
+        start = self._last_mu or solver.solve_rank(lam, rank).mu
+        rung = max(round(np.log(start / foot) / np.log(MU_STEP)), 0)
         while at(rung).converged and at(rung).rank > rank:
             rung += 1
         while rung and at(rung - 1).converged and at(rung - 1).rank <= rank:
             rung -= 1
-        self._rungs[rank] = rung
         found = at(rung)
-        return found if found.converged and found.rank == rank else solver.solve_rank(lam, rank)
+        return solver.solve_rank(lam, rank) if found.converged and found.rank != rank else found
 
     def _inner_product(self, precision: sparse.csr_array) -> float:
         entries = precision.tocoo()
