@@ -60,7 +60,9 @@ def with_parameters(names: Iterable[str]) -> Callable[[Class], Class]:
         estimator.__annotations__ = fields
         summary, heading, rest = inspect.cleandoc(estimator.__doc__ or "").partition("Attributes\n")
         estimator.__doc__ = summary + "\n".join(lines) + f"\n\n{heading}{rest}"
-        return dataclass(estimator, repr=False, eq=False, kw_only=True)  # type: ignore[call-overload]
+        # scikit-learn reads the parameters from the `__init__` that this writes.
+        dataclass(repr=False, eq=False, kw_only=True)(estimator)
+        return estimator
 
     return decorate
 

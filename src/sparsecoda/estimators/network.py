@@ -56,4 +56,6 @@ class GraphicalLasso(CountsEstimator):
         """
         check_is_fitted(self)
         data = self._study(X, self._validated(X, reset=False))
-        return log_likelihood(self.result_.analysis.network, data, self._settings())
+        network = self.result_.analysis.network
+        assert network is not None
+        return log_likelihood(network, data, self._settings())

@@ -4,20 +4,20 @@ joblib's Dask backend scatters shared data, which is then lost with the workers 
 that data is the result of a task, so the scheduler can make it again.
 """
 
+import asyncio
 import hashlib
 import importlib.metadata
 import logging
 import math
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
 import dask
-from distributed import Client, Future, KilledWorker, as_completed
-from distributed.comm import CommClosedError
+from distributed import Client, Future, KilledWorker, Security, as_completed, comm
 
 from sparsecoda.errors import InputError
 from sparsecoda.selection.parallel import Item, Progress, Shared, Value, Workers, one_blas_thread
@@ -99,11 +99,14 @@ def connect(address: str, progress: Progress | None) -> Iterator[ClusterWorkers]
     """The workers of the scheduler at this address, once there is one."""
     scheduler = f"the Dask scheduler at '{address}'"
     try:
+        # On a thread, since a notebook's own thread already runs an event loop.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, _greet(address)).result()
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
-            f"Cannot reach {scheduler} ({error or 'no answer'}). Check that it is running, and "
-            "give the address that it printed, such as tcp://head:8786."
+            f"Cannot reach {scheduler} ({str(error) or 'no answer'}). Check that it is running, "
+            "and give the address that it printed, such as tcp://head:8786."
         ) from None
     try:
         workers = ClusterWorkers(client, progress)
@@ -117,7 +120,8 @@ def connect(address: str, progress: Progress | None) -> Iterator[ClusterWorkers]
             "each more memory or time."
         ) from None
     except Exception as error:
-        if not isinstance(error, CancelledError | CommClosedError) and client.status == "running":
+        lost = CancelledError | comm.CommClosedError
+        if not isinstance(error, lost) and client.status == "running":
             raise
         raise InputError(
             f"The run lost {scheduler}. Start it again, or leave out --scheduler."
@@ -125,6 +129,14 @@ def connect(address: str, progress: Progress | None) -> Iterator[ClusterWorkers]
     finally:
         with suppress(TimeoutError):
             client.close()
+
+
+async def _greet(address: str) -> None:
+    """A Client would wait for ever on a port that accepts and never answers."""
+    security = Security().get_connection_args("client")
+    async with asyncio.timeout(CONNECT_SECONDS):
+        connection = await comm.connect(address, **security)
+        await connection.close()
 
 
 def _await_worker(client: Client, scheduler: str) -> None:
