@@ -16,7 +16,12 @@ from sparsecoda.report.text import number, shorten
 
 ROW_HEIGHT = 21
 AXIS_HEIGHT = 64
-_TICK_STEPS = [[1], [1, 3], [1, 2, 5], *(np.arange(1, 10, step) for step in (1, 0.5, 0.2, 0.1))]
+_TICK_STEPS: list[Any] = [
+    [1],
+    [1, 3],
+    [1, 2, 5],
+    *(np.arange(1, 10, step) for step in (1, 0.5, 0.2, 0.1)),
+]
 
 
 @dataclass(frozen=True)

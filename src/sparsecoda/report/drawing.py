@@ -121,7 +121,10 @@ def _draw_mark(axes: Axes, mark: Mark) -> Artist | None:
     if mark.kind == "bars":
         return axes.barh(mark.y, mark.x, height=0.68, color=colour)[0]
     if mark.kind == "line":
-        style = {"linestyle": "--" if mark.dashed else "-", "solid_capstyle": "butt"}
+        style: dict[str, Any] = {
+            "linestyle": "--" if mark.dashed else "-",
+            "solid_capstyle": "butt",
+        }
         return axes.plot(mark.x, mark.y, color=colour, lw=(mark.size or 2) * POINT, **style)[0]
     for x, y, text in zip(mark.x, mark.y, mark.labels, strict=True):
         _write(axes, x, y, text, mark.leftward, color=colour, fontsize=FONT_SIZE - 1)

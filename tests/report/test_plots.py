@@ -1,0 +1,99 @@
+"""Matplotlib figures, and the data behind them."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hostile_names import DOLLARS, MARKUP, OUTCOME
+from matplotlib.figure import Figure
+
+from sparsecoda import InputError
+from sparsecoda.report.charts import model, performance
+from sparsecoda.report.plots import save_figures
+
+
+def texts(figure, folder):
+    figure.savefig(folder / "figure.svg")
+    found = ElementTree.parse(folder / "figure.svg").iterfind(".//{*}text")
+    return {"".join(text.itertext()) for text in found}
+
+
+def test_every_kind_of_result_has_a_main_figure_that_a_notebook_shows(result, kind):
+    figure = result(kind).plot()
+    assert isinstance(figure, Figure)
+    assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_bars_are_the_coefficients(result):
+    fit = result("trac")
+    axes = fit.plot.coefficients().axes[0]
+    labels = [label.get_text() for label in axes.get_yticklabels()]
+    drawn = {labels[round(bar.get_center()[1])]: bar.get_width() for bar in axes.patches}
+    assert drawn == pytest.approx(dict(fit.selected[["label", "coefficient"]].to_numpy()))
+
+
+def test_the_roc_curve_encloses_the_reported_auc(result):
+    fit = result("hostile").regressions["kind"].analysis.regressions[0]
+    curve = performance.predictions(fit).marks[1]
+    assert np.trapezoid(curve.y, curve.x) == pytest.approx(fit.score)
+
+
+def test_the_path_draws_every_coefficient(result):
+    fit = result("stability").analysis.regressions[0]
+    drawn = np.concatenate([mark.y for mark in model.path(fit).marks])
+    assert np.sort(drawn[np.abs(drawn) > 0]) == pytest.approx(np.sort(fit.path["coefficient"]))
+
+
+def test_names_are_drawn_as_typed(result, tmp_path):
+    plot = result("hostile").plot
+    assert {MARKUP, DOLLARS, OUTCOME} <= texts(plot.coefficients(OUTCOME), tmp_path)
+    assert DOLLARS in texts(plot.path(OUTCOME), tmp_path)
+    assert MARKUP in texts(plot.network(), tmp_path)
+    assert OUTCOME in texts(plot.m_against_q(), tmp_path)
+    assert OUTCOME in texts(plot.components(OUTCOME), tmp_path)
+    assert {MARKUP, "_other"} <= texts(plot.components("kind"), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "draw", "message"),
+    [
+        ("nothing", lambda plot: plot.network(), "no edges"),
+        ("nothing", lambda plot: plot.coefficients(), "No feature was selected"),
+        ("nothing", lambda plot: plot.components(), "no hidden factor"),
+        ("nothing", lambda plot: plot.m_against_q(), "no comparison"),
+        ("theory", lambda plot: plot.tuning(), "left no curve"),
+        ("theory", lambda plot: plot.clades(), "trac=True"),
+        ("theory", lambda plot: plot.selection(), "no network"),
+        ("transformed", lambda plot: plot.depth(), "no read counts"),
+        ("transformed", lambda plot: plot.network_path(), "one penalty"),
+        ("calibrated", lambda plot: plot.gains(), "no regression"),
+        ("calibrated", lambda plot: plot.loadings(2), "from 1 to 1"),
+        ("calibrated", lambda plot: plot.network("genis"), "Did you mean 'genus'"),
+        ("hostile", lambda plot: plot.predictions(), "Name the outcome"),
+        ("hostile", lambda plot: plot.path("noize"), "Did you mean 'noise'"),
+    ],
+)
+def test_a_figure_that_the_result_lacks_is_explained(result, kind, draw, message):
+    with pytest.raises(InputError, match=message):
+        draw(result(kind).plot)
+
+
+def test_outcomes_with_awkward_names_get_files_of_their_own(result, tmp_path):
+    save_figures(result("hostile").analysis, tmp_path, "svg")
+    names = {file.stem for file in tmp_path.iterdir()}
+    assert {"network", "gains", "components", "m-against-q", "agreement"} <= names
+    assert len([name for name in names if name.endswith("a-b-predictions")]) == 2
+    assert all(name.replace("-", "").isalnum() and name.islower() for name in names)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "start"),
+    [
+        ("trac", "01-y-clades.pdf", b"%PDF"),
+        ("stability", "01-y-stability.svg", b"<?xml"),
+        ("transformed", "network.png", b"\x89PNG"),
+    ],
+)
+def test_figures_are_saved_in_each_format(result, tmp_path, kind, name, start):
+    save_figures(result(kind).analysis, tmp_path, name[-3:])
+    assert (tmp_path / name).read_bytes().startswith(start)
