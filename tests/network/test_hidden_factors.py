@@ -86,3 +86,10 @@ def test_a_default_rank_is_lowered_with_a_note(fit):
     network = fit(values, transform="none", rank=2, rank_is_default=True)
     assert network.rank < 2
     assert any("Rank 2 cannot be had" in note for note in network.notes)
+
+
+def test_a_large_latent_path_ends_early_and_says_so(fit, truth, latent, monkeypatch):
+    monkeypatch.setattr("sparsecoda.selection.network.path.MAX_LATENT_SIZE", 10 * 60)
+    network = fit(truth.data, rank=2)
+    assert 10 < network.n_edges < latent.n_edges
+    assert any("Denser latent fits are slow" in note for note in network.notes)

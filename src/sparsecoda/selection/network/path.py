@@ -18,6 +18,9 @@ STEP_NAME = "Fitting the network"
 SMALLEST_SHARE = 1e-3
 # A grid is given up after this many penalties in a row that have no fit.
 MAX_FAILURES = 2
+# Our own grid for a latent fit ends once edges × features exceeds this. Beyond it, each of the
+# many fits takes half a minute on 2,000 features. Ending early only makes the network sparser.
+MAX_LATENT_SIZE = 1e7
 # A user's grid is called coarse where neighbours differ by more than this factor.
 COARSE_RATIO = 1.5
 
@@ -115,6 +118,8 @@ class Path:
             return notes
         place, start = lambdas.index(chosen.lam), f"The chosen λ = {chosen.lam:g} is the"
         remedy = " Leave out --lambdas for a grid that adapts itself." if self.given else ""
+        if self._is_too_large(chosen):
+            remedy = " Denser latent fits are slow: give --lambdas, or lower --max-features."
         if place == len(lambdas) - 1:
             notes.append(f"{start} smallest fitted, so a smaller one might be better.{remedy}")
         elif place == 0 and self.n_penalised(chosen):
@@ -132,10 +137,16 @@ class Path:
             failures = 0 if (fit := self.fit(lam)) else failures + 1
             if fit:
                 yield fit
+                if self._is_too_large(fit):
+                    break
             elif failures == MAX_FAILURES:
                 break
         if not self.fits:
             raise self._failure(grid[0])
+
+    def _is_too_large(self, fit: Fit) -> bool:
+        size = fit.n_edges * fit.n_features
+        return not self.given and fit.latent is not None and size > MAX_LATENT_SIZE
 
     def _empty_from(self, matrix: np.ndarray) -> Fit:
         lam = largest_penalty(matrix, self.data.weights) or float(self.fitter.S.diagonal().mean())
