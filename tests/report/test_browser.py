@@ -35,7 +35,8 @@ def column(table, place):
 
 def test_every_figure_of_every_kind_of_result_is_drawn_for_print(open_report, result, kind):
     page = open_report(result(kind), color_scheme="dark")
-    assert page.locator(".findings .lead").first.inner_text() == result(kind).analysis.findings()[0]
+    lead = page.locator(".findings .lead").first.inner_text()
+    assert lead.split() == result(kind).analysis.findings()[0].split()
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator("figure:visible").count() == page.locator("figure").count() > 0
     assert (

@@ -20,6 +20,7 @@ _TICK_STEPS: list[Any] = [
     [1],
     [1, 3],
     [1, 2, 5],
+    [1, 1.5, 2, 3, 5, 7],
     *(np.arange(1, 10, step) for step in (1, 0.5, 0.2, 0.1)),
 ]
 

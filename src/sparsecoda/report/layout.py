@@ -13,9 +13,9 @@ from scipy.spatial import KDTree
 FRAME_WIDTH, ASPECT = 760, 1.45
 NODE_RADIUS = 0.3
 ISLAND_GAP = 0.7
-MOST_LABEL_ROOM = 7
 SMALL_COMPONENT = 25
-LABEL_BOX = 3, 0.35
+LABEL_BOX = 3, 0.45
+BRANCH_STRETCH = 1.7
 ALWAYS_WHOLE, WHOLE_IF_THIN = 50, 400
 THIN_DEGREE = 3.5
 # Pairs of nodes times steps. It bounds the time that one large module takes.
@@ -30,18 +30,19 @@ def place_nodes(
     `links` is symmetric. `label_widths` are the pixels to keep free to the right of the nodes.
     """
     members = _members(components)
-    parts = [_component(links[nodes][:, nodes], modules[nodes]) for nodes in members]
+    labelled = bool(label_widths.any())
+    parts = [_component(links[nodes][:, nodes], modules[nodes], labelled) for nodes in members]
     parts = [part - part.min(axis=0) for part in parts]
-    scale = np.inf
-    # Room for labels shrinks the picture, which makes the labels need more room.
-    for _ in range(6 if label_widths.any() else 1):
-        room = np.minimum(1.05 * label_widths / scale, MOST_LABEL_ROOM)
+    # Labels need more room in a smaller picture, so find the largest that still fits the frame.
+    for scale in np.geomspace(120, 18, 20):
+        room = label_widths / scale
         right = [
             (part[:, 0] + room[nodes]).max() for nodes, part in zip(members, parts, strict=True)
         ]
         boxes = np.column_stack([right, [part[:, 1].max() for part in parts]]) + 1
         corners = _pack(boxes)
-        scale = min(scale, scale_of((corners + boxes).max(axis=0)))
+        if not labelled or scale_of((corners + boxes).max(axis=0)) >= scale:
+            break
     places = np.empty((len(components), 2))
     for nodes, part, corner in zip(members, parts, corners, strict=True):
         places[nodes] = part + corner + 0.5
@@ -57,14 +58,17 @@ def _members(sets: np.ndarray) -> list[np.ndarray]:
     return [np.flatnonzero(sets == one) for one in np.unique(sets)]
 
 
-def _component(links: sparse.csr_array, modules: np.ndarray) -> np.ndarray:
+def _component(links: sparse.csr_array, modules: np.ndarray, labelled: bool) -> np.ndarray:
     n_nodes = len(modules)
     is_thin = n_nodes <= WHOLE_IF_THIN and links.nnz <= THIN_DEGREE * n_nodes
     whole = n_nodes <= ALWAYS_WHOLE or is_thin or np.ptp(modules) == 0
     places = _whole(links) if whole else _islands(links, modules)
     places -= places.mean(axis=0)
     places = places @ np.linalg.svd(places, full_matrices=False)[2].T
-    return _turned_for_labels(places) if n_nodes <= SMALL_COMPONENT else places
+    if n_nodes > SMALL_COMPONENT:
+        return places
+    branches = np.diff(links.indptr).max() > 2
+    return _turned_for_labels(places * (BRANCH_STRETCH if branches and labelled else 1))
 
 
 def _turned_for_labels(places: np.ndarray) -> np.ndarray:
@@ -149,7 +153,7 @@ def _separate(places: np.ndarray, radii: np.ndarray) -> np.ndarray:
 def _pack(boxes: np.ndarray) -> np.ndarray:
     """Each box's corner, in the packing that is drawn largest in a frame of shape `ASPECT`."""
     ideal = max(np.sqrt(ASPECT * boxes.prod(axis=1).sum()), boxes[:, 0].max())
-    packings = [_stack(boxes, ideal * stretch) for stretch in (0.85, 1, 1.1, 1.25, 1.5)]
+    packings = [_stack(boxes, ideal * stretch) for stretch in (0.85, 0.92, 1, 1.1, 1.25, 1.5)]
     return min(packings, key=lambda corners: ((corners + boxes) * [1, ASPECT]).max())
 
 

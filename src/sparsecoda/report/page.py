@@ -117,8 +117,9 @@ def _findings(analysis: Analysis) -> dict[str, list[str]]:
 
 
 def _prose(sentence: str) -> Markup:
-    """A sentence as markup, with the options that it names set as code and kept on one line."""
-    return Markup(re.sub(r"(?<= )--[a-z][a-z-]*", r"<kbd>\g<0></kbd>", str(escape(sentence))))
+    """A sentence as markup, in which no line breaks inside an option or before a score."""
+    unbroken = re.sub(r"(R²|AUC|λ|=) (?=[-=\d])", "\\1\N{NO-BREAK SPACE}", str(escape(sentence)))
+    return Markup(re.sub(r"(?<= )--[a-z][a-z-]*", r"<kbd>\g<0></kbd>", unbroken))
 
 
 def _inline(path: str) -> Markup:

@@ -34,7 +34,9 @@ def study_tables(analysis: Analysis) -> dict[str, Table]:
 
 def terms_table(analysis: Analysis, fit: Regression) -> Table:
     unpenalised = fit.coefficients[fit.coefficients["kind"].isin(["covariate", "intercept"])]
-    terms = pd.concat([fit.selected, unpenalised])
+    terms = pd.concat(
+        [fit.selected.sort_values("coefficient", key=abs, ascending=False), unpenalised]
+    )
     return Table(
         f"{outcome_stem(analysis, fit)}-terms",
         "Terms of the model",
@@ -256,7 +258,7 @@ def _comparison_tables(comparison: Comparison) -> list[Table]:
             [
                 OUTCOME,
                 Column("m", "m", SCORE),
-                Column("q", "q", SCORE),
+                Column("q", "q", ".3f"),
                 Column("p_value", "p", ".3f"),
                 Column("p_adjusted", "Adjusted p", ".3f"),
                 Column("n_terms", "Terms", COUNT),

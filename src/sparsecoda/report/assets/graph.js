@@ -5,12 +5,27 @@ const rowsOf = (columns) =>
     ...Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[row]])),
   }));
 
+// Dots and lines would grow in step with the zoom. This power of it is taken back.
+const GROWTH = 0.7;
+
 function graphStyle() {
   const [paper, ink] = [colourOf("paper"), colourOf("ink")];
+  const pixels = (size) => (drawn) => size / drawn.cy().zoom();
+  const grown = (key) => (drawn) => drawn.data(key) / drawn.cy().zoom() ** GROWTH;
   const rules = {
     node: {
+      width: grown("size"),
+      height: grown("size"),
       "background-color": "data(colour)",
       "border-color": paper,
+      "border-width": pixels(0.6),
+    },
+    "node.named": {
+      label: "data(text)",
+      "z-index": 1,
+      "font-size": pixels(11),
+      "text-margin-x": pixels(3),
+      "text-outline-width": pixels(1.5),
       "text-halign": "right",
       "text-valign": "center",
       "text-outline-color": paper,
@@ -21,12 +36,11 @@ function graphStyle() {
       "curve-style": "haystack",
       "line-color": colourOf("negative"),
       "line-opacity": "data(opacity)",
-      width: "data(width)",
+      width: grown("width"),
     },
     "edge[weight > 0]": { "line-color": colourOf("positive") },
     "node.dimmed": { opacity: 0.2 },
-    "node.named": { "z-index": 1 },
-    "node.picked": { "border-color": ink, "z-index": 2 },
+    "node.picked": { "border-color": ink, "border-width": pixels(2), "z-index": 2 },
     "edge.dimmed": { "line-opacity": 0.04 },
     "edge.picked": { "line-opacity": 0.9 },
   };
@@ -47,25 +61,15 @@ function setUpGraph(figure) {
   const shownEdges = () => edges.slice(0, slider.valueAsNumber).filter((edge) => edge.weight * sign.value >= 0);
   const picture = () => graphPicture({ nodes, extent }, shownEdges(), colouring());
 
-  // Labels keep their size on the screen, and more of them fit as the reader zooms in.
-  function sizeNodes() {
-    const zoom = cy.zoom();
+  // More labels fit as the reader zooms in.
+  function nameNodes() {
     const fewInFocus = focus && focus.nodes.size <= MOST_NAMED;
-    cy.batch(() => {
-      cy.nodes().forEach((drawn) => {
-        const node = nodes[drawn.data("row")];
-        const fits = node.text_scale <= zoom * unit;
-        const named = focus ? focus.nodes.has(node.row) && (fewInFocus || fits || drawn.hasClass("picked")) : fits;
-        const size = node.size / zoom ** 0.7;
-        drawn.toggleClass("named", named).style({
-          width: size,
-          height: size,
-          label: named ? node.text : "",
-          "border-width": (drawn.hasClass("picked") ? 2 : 0.6) / zoom,
-          ...(named && { "font-size": 11 / zoom, "text-margin-x": 3 / zoom, "text-outline-width": 1.5 / zoom }),
-        });
-      });
-    });
+    const isNamed = ({ row, text_scale }) => {
+      const fits = text_scale <= cy.zoom() * unit;
+      if (!focus) return fits;
+      return focus.nodes.has(row) && (fits || fewInFocus || (focus.picked.size === 1 && focus.picked.has(row)));
+    };
+    cy.batch(() => cy.nodes().forEach((drawn) => void drawn.toggleClass("named", isNamed(nodes[drawn.data("row")]))));
   }
 
   // Edges in focus are drawn whatever the slider and the sign say.
@@ -73,7 +77,8 @@ function setUpGraph(figure) {
     const shown = shownEdges();
     const inFocus = new Set(focus?.edges.map((edge) => edge.row));
     const wanted = new Set([...shown.map((edge) => edge.row), ...inFocus]);
-    const fills = colouring().legend.map(([, role]) => colourOf(role));
+    const { legend, values } = colouring();
+    const fills = legend.map(([, role]) => colourOf(role));
     find("output").value = `${shown.length.toLocaleString("en")} of ${edges.length.toLocaleString("en")}`;
     cy.batch(() => {
       cy.edges().filter((drawn) => !wanted.delete(drawn.data("row"))).remove();
@@ -86,14 +91,15 @@ function setUpGraph(figure) {
       });
       cy.nodes().forEach((drawn) => {
         const row = drawn.data("row");
-        drawn.data("colour", fills[colouring().values[row]]);
+        const colour = fills[values[row]];
+        if (drawn.data("colour") !== colour) drawn.data("colour", colour);
         drawn.toggleClass("dimmed", focus !== null && !focus.nodes.has(row));
         drawn.toggleClass("picked", focus !== null && focus.picked.has(row));
       });
     });
     details.replaceChildren(...(focus?.details ?? legendDetails(colouring())));
     details.scrollTop = 0;
-    sizeNodes();
+    nameNodes();
   }
 
   function focusOn(picked, linking, details) {
@@ -106,7 +112,9 @@ function setUpGraph(figure) {
   function chooseNode(node) {
     const linking = edges.filter((edge) => edge.source === node.row || edge.target === node.row);
     focusOn([node], linking, nodeDetails(node, linking, nodes, chooseNode));
-    if (cy.zoom() > 1) cy.center(cy.getElementById(`n${node.row}`));
+    const drawn = cy.getElementById(`n${node.row}`);
+    const { x, y } = drawn.renderedPosition();
+    if (x < 0 || y < 0 || x > cy.width() || y > cy.height()) cy.center(drawn);
   }
 
   function showMatches() {
@@ -127,10 +135,11 @@ function setUpGraph(figure) {
   }
 
   function start() {
+    const colour = colourOf("faint");
     cy = cytoscape({
       container: canvas,
-      elements: nodes.map(({ row, x, y }) => ({
-        data: { id: `n${row}`, row, colour: colourOf("faint") },
+      elements: nodes.map(({ row, x, y, size, text }) => ({
+        data: { id: `n${row}`, row, size, text, colour },
         position: { x: unit * x, y: unit * y },
       })),
       layout: { name: "preset", fit: false },
@@ -144,9 +153,13 @@ function setUpGraph(figure) {
     });
     canvas.onpointerdown = () => cy.userZoomingEnabled(true);
     canvas.onmouseleave = () => cy.userZoomingEnabled(false);
+    fit();
     cy.on("zoom", () => {
       clearTimeout(resizing);
-      resizing = setTimeout(sizeNodes, 60);
+      resizing = setTimeout(() => {
+        nameNodes();
+        cy.style().update();
+      }, 60);
     });
     cy.on("tap", ({ target }) => {
       if (target === cy) {
@@ -173,10 +186,11 @@ function setUpGraph(figure) {
   offerPicture(figure, payload.graph.name, () => new XMLSerializer().serializeToString(picture()));
   return () => {
     if (root.classList.contains("printing")) return find(".still").replaceChildren(picture());
-    if (cy) cy.style(graphStyle()).update();
-    else start();
-    cy.resize();
-    fit();
+    if (cy) {
+      cy.style(graphStyle()).update();
+      cy.resize();
+      fit();
+    } else start();
     update();
   };
 }

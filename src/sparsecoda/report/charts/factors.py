@@ -20,7 +20,7 @@ from sparsecoda.report.chart import (
 from sparsecoda.report.labels import free_places
 from sparsecoda.report.text import number, shorten
 
-LEADING_LOADINGS = 14
+LEADING_LOADINGS = 7
 # The least room, in pixels, that either renderer gives the plot of m against q.
 ALIGNMENT_SIZE = (680, 330)
 
@@ -84,11 +84,12 @@ def loadings(network: Network, component: int) -> Chart | None:
     column = f"component_{component}"
     if column not in network.loadings:
         return None
-    leading = largest(network.loadings, column, LEADING_LOADINGS)
+    signs = network.loadings.groupby(network.loadings[column] < 0)
+    leading = pd.concat([largest(side, column, LEADING_LOADINGS) for _, side in signs])
     return Chart(
         f"loadings-{component}",
         f"Features that lead factor {component}",
-        f"The {len(leading)} largest loadings. Features of one sign rise together, against those "
+        "The largest loadings of each sign. Features of one sign rise together, against those "
         "of the other. Which side is positive is a convention.",
         Axis("Loading"),
         row_axis(leading["label"]),
