@@ -27,7 +27,7 @@ MULTIPLIER, EXCESS, CHANGE = range(3)
 ACTIVE, CANDIDATES, ORIGINAL, OUTPUT = range(4)
 
 STATE = np.dtype(
-    [(name, np.int64) for name in ("smooth", "quadratic", "concomitant", "max_steps")]
+    [(name, np.int64) for name in ("n_samples", "smooth", "quadratic", "concomitant", "max_steps")]
     + [(name, np.int64) for name in ("n_active", "position", "n_outputs", "ending")]
     + [(name, np.float64) for name in ("tol", "kappa", "drift", "effort", "largest")]
     + [(name, np.float64) for name in ("sigma", "sigma_slope", "null_sigma", "null_norm")]
@@ -44,7 +44,7 @@ EFFORT_PER_CALL = 2e8  # multiplications between returns to Python, so that Ctrl
 
 
 class Work(NamedTuple):
-    columns: np.ndarray  # Zᵀ
+    columns: np.ndarray  # Zᵀ; like `samples`, padded with zeros to whole cache lines
     samples: np.ndarray
     terms: np.ndarray
     slots: np.ndarray  # by position in the active set
@@ -94,30 +94,53 @@ def _subtract_fit(
     Z: np.ndarray, which: np.ndarray, count: int, by: np.ndarray, v: np.ndarray
 ) -> None:
     """v −= Σₐ by[a] · Z[which[a]]."""
-    for a in range(0, count, 2):
-        z0, z1 = Z[which[a]], Z[which[min(a + 1, count - 1)]]
-        b0, b1 = by[a], by[a + 1] if a + 1 < count else 0.0
+    for a in range(0, count, 4):
+        a1, a2, a3 = min(a + 1, count - 1), min(a + 2, count - 1), min(a + 3, count - 1)
+        z0, z1, z2, z3 = Z[which[a]], Z[which[a1]], Z[which[a2]], Z[which[a3]]
+        b0, b1, b2, b3 = by[a], by[a1] * (a1 > a), by[a2] * (a2 > a1), by[a3] * (a3 > a2)
         for i in range(len(v)):
-            v[i] -= b0 * z0[i] + b1 * z1[i]
+            v[i] -= b0 * z0[i] + b1 * z1[i] + b2 * z2[i] + b3 * z3[i]
 
 
 @_inner
 def _forward(R: np.ndarray, size: int, x: np.ndarray) -> None:
-    """x ← R⁻ᵀx. A reciprocal need not wait for the entry before, as a division would."""
-    for a in range(size):
-        x[a] = value = x[a] * (1 / R[a, a])
-        for b in range(uint64(a + 1), uint64(size)):
-            x[b] -= value * R[a, b]
+    """x ← R⁻ᵀx, four rows at a time. Unlike a division, a reciprocal waits for no other row."""
+    whole = size - size % 4
+    for a in range(0, whole, 4):
+        r0, r1, r2, r3 = R[a], R[a + 1], R[a + 2], R[a + 3]
+        x[a] = x0 = x[a] * (1 / r0[a])
+        x[a + 1] = x1 = (x[a + 1] - x0 * r0[a + 1]) * (1 / r1[a + 1])
+        x[a + 2] = x2 = (x[a + 2] - x0 * r0[a + 2] - x1 * r1[a + 2]) * (1 / r2[a + 2])
+        x3 = x[a + 3] - x0 * r0[a + 3] - x1 * r1[a + 3] - x2 * r2[a + 3]
+        x[a + 3] = x3 = x3 * (1 / r3[a + 3])
+        for b in range(uint64(a + 4), uint64(size)):
+            x[b] -= x0 * r0[b] + x1 * r1[b] + x2 * r2[b] + x3 * r3[b]
+    for a in range(whole, size):
+        for b in range(whole, a):
+            x[a] -= x[b] * R[b, a]
+        x[a] /= R[a, a]
 
 
 @_inner
 def _backward(R: np.ndarray, size: int, x: np.ndarray) -> None:
     """x ← R⁻¹x."""
-    for a in range(size - 1, -1, -1):
-        total = 0.0
-        for b in range(uint64(a + 1), uint64(size)):
-            total += R[a, b] * x[b]
-        x[a] = (x[a] - total) * (1 / R[a, a])
+    whole = size - size % 4
+    for a in range(size - 1, whole - 1, -1):
+        for b in range(a + 1, size):
+            x[a] -= R[a, b] * x[b]
+        x[a] /= R[a, a]
+    for a in range(whole - 4, -1, -4):
+        r0, r1, r2, r3 = R[a], R[a + 1], R[a + 2], R[a + 3]
+        x0, x1, x2, x3 = x[a], x[a + 1], x[a + 2], x[a + 3]
+        for b in range(uint64(a + 4), uint64(size)):
+            x0 -= r0[b] * x[b]
+            x1 -= r1[b] * x[b]
+            x2 -= r2[b] * x[b]
+            x3 -= r3[b] * x[b]
+        x[a + 3] = x3 = x3 * (1 / r3[a + 3])
+        x[a + 2] = x2 = (x2 - r2[a + 3] * x3) * (1 / r2[a + 2])
+        x[a + 1] = x1 = (x1 - r1[a + 3] * x3 - r1[a + 2] * x2) * (1 / r1[a + 1])
+        x[a] = (x0 - r0[a + 3] * x3 - r0[a + 2] * x2 - r0[a + 1] * x1) * (1 / r0[a])
 
 
 @_inner
@@ -157,7 +180,7 @@ def _respond(w: Work, step: float) -> None:
     """The loss's score and curvature, at the residual plus `step` times the shift."""
     rows, sigma = w.samples, w.state[0].sigma
     if w.state[0].smooth:
-        for i in range(rows.shape[1]):
+        for i in range(w.state[0].n_samples):
             r = rows[RESIDUAL, i] + step * rows[SHIFT, i]
             tail = 1 / (1 + math.exp(abs(r)))
             rows[SCORE, i] = rows[UPPER, i] - tail if r > 0 else rows[LOWER, i] + tail
@@ -318,7 +341,8 @@ def _gap(w: Work, penalty: float) -> float:
             primal += size * bound
         else:
             norm = max(terms[NORM, j], math.sqrt(state.kappa) * 1e-8)
-            bound = norm * max(math.sqrt(square), 1e-4 * state.null_norm)
+            # Where free columns separate two classes, the score only tends to zero.
+            bound = norm * max(math.sqrt(square), (1 if state.smooth else 1e-4) * state.null_norm)
         shrink = max(shrink, gradient / (bound + 1e-300))
     excess = math.sqrt(_dot(w.sums[EXCESS], w.sums[EXCESS], w.sums.shape[1]) * state.kappa)
     excess /= math.sqrt(STIFFNESS) * (spread + 1e-4 * state.null_norm) + 1e-300
@@ -441,7 +465,7 @@ def _solve_with_scale(w: Work, penalty: float) -> float:
 
     ‖u‖² − nσ² is piecewise linear in σ², so the secant method ends after a few solves.
     """
-    state, score, n = w.state[0], w.samples[SCORE], w.samples.shape[1]
+    state, score, n = w.state[0], w.samples[SCORE], w.state[0].n_samples
     low, high, last_square, last_surplus = 0.0, math.inf, 0.0, 0.0
     for attempt in range(200):
         square = state.sigma**2
@@ -481,7 +505,8 @@ def _largest_penalty(w: Work, null: np.ndarray) -> float:
         if terms[WEIGHT, j] > 0:
             pull = abs(terms[CORRELATION, j] - _along_sums(w, j, w.sums[MULTIPLIER]))
             ceiling = max(ceiling, pull / terms[WEIGHT, j])
-    if math.sqrt(_dot(null[0], null[0], rows.shape[1])) <= 1e-9 * state.null_norm:
+    negligible = (1e-3 if state.smooth else 1e-9) * state.null_norm
+    if math.sqrt(_dot(null[0], null[0], rows.shape[1])) <= negligible:
         return 0.0
     penalty, rising = 0.8 * ceiling, False
     for _ in range(200):
@@ -519,6 +544,8 @@ def load(w: Work, design: np.ndarray, rows: np.ndarray, table: np.ndarray) -> No
         for i in range(n):
             z[i] = design[j, uint64(rows[i])] - first
             total += z[i]
+        for i in range(n, len(z)):
+            z[i] = 0.0
         offset = total / n if j else 0.0
         for i in range(n):
             z[i] -= offset

@@ -19,9 +19,17 @@ ENDINGS = {
 }
 
 
+def _by_cache_line(n_rows: int, n_values: int) -> np.ndarray:
+    """An empty table whose rows start and end on 64 bytes, so that no vector load straddles two."""
+    width = -(-n_values // 8) * 8
+    memory = np.empty(n_rows * width + 7)
+    start = -memory.ctypes.data // 8 % 8
+    return memory[start : start + n_rows * width].reshape(n_rows, width)
+
+
 def default_fractions(n_samples: int, n_terms: int, count: int = 60) -> np.ndarray:
     """Penalties as fractions of the largest. With fewer samples than terms, fits saturate early."""
-    return np.geomspace(1, 1e-2 if n_samples <= n_terms else 1e-3, count)
+    return (1e-2 if n_samples <= n_terms else 1e-3) ** (np.arange(count) / (count - 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +147,7 @@ class ContrastProblem:
         work = self._workspace(y - centre, loss, tol, max_steps)
         kernel.load(work, self.design, rows, np.full(2 * len(self.design) + 1, -1))
         coefs = np.zeros((len(grid), len(self.design)))
-        fits = np.empty((3, max(len(grid), len(rows))))
+        fits = np.empty((3, max(len(grid), work.samples.shape[1])))
         steps, state = grid / (1 if relative else loss.factor), work.state[0]
         while state["ending"] == kernel.RUNNING:
             kernel.follow_path(work, steps, relative, max_terms, coefs, fits)
@@ -169,9 +177,11 @@ class ContrastProblem:
         # More columns than this are never independent; the rest is room for those coming in.
         capacity = 2 * (n_samples + self.n_sums) + 8 + int(np.count_nonzero(self.weights == 0))
         capacity = min(n_columns, capacity)
-        samples, terms = np.zeros((9, n_samples)), np.zeros((9, n_columns + 3))
-        samples[kernel.TARGET], samples[kernel.LOWER], samples[kernel.UPPER] = loss.rows(y)
-        samples[kernel.RESIDUAL], samples[kernel.FACTORED] = samples[kernel.TARGET], 1
+        samples, terms = _by_cache_line(9, n_samples), np.zeros((9, n_columns + 3))
+        samples.fill(0)
+        real = samples[:, :n_samples]
+        real[kernel.TARGET], real[kernel.LOWER], real[kernel.UPPER] = loss.rows(y)
+        real[kernel.RESIDUAL], samples[kernel.FACTORED] = real[kernel.TARGET], 1
         terms[kernel.WEIGHT, :n_columns] = self.weights
         state = np.zeros(1, kernel.STATE)
         first = state[0]
@@ -179,9 +189,9 @@ class ContrastProblem:
         first["quadratic"] = loss.rho == np.inf and not loss.for_classes
         first["tol"], first["max_steps"] = tol, max_steps or 500 + 20 * capacity
         first["sigma"] = first["null_sigma"] = np.sqrt(y @ y / n_samples) if loss.concomitant else 1
-        first["sigma_slope"] = -1
+        first["n_samples"], first["sigma_slope"] = n_samples, -1
         return kernel.Work(
-            np.empty((n_columns, n_samples)),
+            _by_cache_line(n_columns, n_samples),
             samples,
             terms,
             np.empty((3, capacity + 4)),

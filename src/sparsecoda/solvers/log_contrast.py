@@ -110,11 +110,11 @@ def refuse_empty(path: TermPath) -> None:
     if len(path.lambdas):
         return
     if path.ending == "not converged":
-        raise ConvergenceError("No fit converged. Try a larger penalty, or fewer covariates.")
+        raise ConvergenceError("No fit converged. Try another loss, or fewer covariates.")
     if path.largest == 0:
         raise InputError(
-            "So many values of the outcome are tied that its scale σ is zero before any feature "
-            "enters. Use the loss huber."
+            "The outcome's scale σ is zero before any feature enters, since most of the values "
+            "being fitted are tied, or are too few. Use the loss huber."
         )
     raise InputError(
         "The scale σ reaches zero above the penalty asked for, as the features can fit the "
@@ -153,8 +153,9 @@ def _signs(y: Any) -> np.ndarray:
 
 def _ancestors(tree: Any, n_features: int) -> sparse.csc_array:
     given = tree if sparse.issparse(tree) else _numbers("tree", tree, (n_features, None))
-    matrix = sparse.csc_array(given, dtype=float, copy=True)
-    matrix.eliminate_zeros()
+    matrix = sparse.csc_array(given, dtype=float)
+    if not matrix.data.all():
+        matrix = sparse.csc_array(matrix != 0).multiply(matrix).tocsc()
     if (
         matrix.shape[0] != n_features
         or (matrix.data != 1).any()
