@@ -78,9 +78,62 @@ def test_what_a_covariate_explains_is_not_credited_to_the_taxa():
     metadata = pd.DataFrame({"age": age, "y": 2 * age + noise(9, counts)})
     assert coda.fit_regression(counts, "y", metadata=metadata).predicts
     fit = coda.fit_regression(counts, "y", metadata=metadata, covariate="age")
-    assert (fit.predicts, fit.best_baseline) == (False, "covariates")
+    assert not fit.predicts
+    assert fit.best_baseline.startswith("covariates")
     assert pooled(fit, "covariates") > 0.8
     assert terms(fit, "covariate")["age"] == pytest.approx(2, abs=0.2)
+
+
+def test_what_a_covariate_and_depth_explain_together_is_not_credited_to_the_taxa():
+    rng = np.random.default_rng(3)
+    counts = (random_counts(3, 100, 60) * rng.lognormal(-1, 0.8, (100, 1))).round()
+    age = noise(1, counts)
+    y = age + 2 * np.log(counts.sum(axis=1)) + 0.3 * noise(2, counts)
+    fit = coda.fit_regression(counts, y, metadata=age.to_frame("age"), covariate="age")
+    assert fit.score > pooled(fit, "covariates") + 0.1
+    assert (fit.predicts, fit.best_baseline) == (False, "covariates+read-depth")
+
+
+@pytest.mark.parametrize("loss", ["logistic", "C1", "C2"])
+def test_classes_that_depth_or_a_covariate_separates(loss, tmp_path):
+    counts = random_counts(4, 30)
+    case = pd.Series(np.arange(30) % 2, counts.index)
+    deeper = counts.mul(1 + 12 * case, axis=0)
+    fit = coda.fit_regression(deeper, case, loss=loss, min_depth=0)
+    assert (fit.predicts, fit.best_baseline) == (False, "read-depth")
+    for tune in ("cv", "stability", "theory"):
+        options = {"metadata": case.to_frame("run"), "covariate": "run", "tune": tune}
+        fit = coda.fit_regression(counts, case, loss=loss, repeats=1, **options)
+        assert fit.selected.empty
+        assert (fit.score, fit.predicts) == (1, False)
+        assert "The covariates alone fit it exactly" in " ".join(fit.notes)
+    assert coda.load(fit.save(tmp_path / "out")).score == 1
+
+
+def test_letter_case_does_not_split_a_subject():
+    subjects = np.arange(80) // 4
+    counts = random_counts(5, 80, 60, subjects)
+    names = [f"{'Pp'[row % 2]}{subject}" for row, subject in enumerate(subjects)]
+    metadata = pd.DataFrame({"y": noise(0, counts), "who": names})
+    assert coda.fit_regression(counts, "y", metadata=metadata, repeats=1).n_groups == 20
+
+
+def test_outcomes_of_a_few_cages_are_validated_on_whole_cages():
+    cages = np.arange(64) // 8
+    counts = random_counts(6, 64, 60, cages)
+    metadata = pd.DataFrame({"own": noise(0, counts), "cage": [f"c{cage}" for cage in cages]})
+    metadata["shared"] = np.random.default_rng(0).normal(size=8)[cages]
+    fits = coda.fit_regression(counts, ["own", "shared"], metadata=metadata)
+    assert (fits["own"].n_groups, fits["shared"].n_groups) == (64, 8)
+    assert not fits["shared"].predicts
+    assert coda.fit_regression(counts, "shared", metadata=metadata, group="none").score > 0.7
+
+
+def test_a_subjects_number_is_the_group_and_not_its_age():
+    subjects = np.arange(60) // 3
+    counts = random_counts(7, 60, 60, subjects)
+    metadata = pd.DataFrame({"age": 20 + 3 * subjects, "subject": 1 + subjects}, counts.index)
+    assert prepare(coda.read(counts, metadata=metadata), Settings()).group == "subject"
 
 
 def test_what_depth_explains_is_not_credited_to_the_taxa():

@@ -150,6 +150,16 @@ def test_a_dominant_sample_is_named_and_logs_help():
     assert logged.predict(COUNTS).to_numpy() == pytest.approx(expected.to_numpy())
 
 
+def test_outcomes_given_as_values():
+    high = Y > 0
+    fit = coda.fit_regression(COUNTS, high.to_frame("high"))
+    assert fit.predict(COUNTS).dtype == bool
+    assert coda.fit_regression(COUNTS, ["up" if one else "down" for one in high]).score == fit.score
+    numbered = COUNTS.set_axis(range(1, 61))
+    with pytest.raises(coda.InputError, match="Series indexed by sample id"):
+        coda.fit_regression(numbered, Y.reset_index(drop=True))
+
+
 def test_one_unusable_outcome_does_not_lose_the_others():
     metadata = pd.DataFrame({"good": Y, "flat": 1, "tied": Y.where(Y.quantile(0.8) < Y, 0)})
     fits = coda.fit_regression(COUNTS, list(metadata), metadata=metadata, loss="R4")
@@ -165,6 +175,7 @@ METADATA = pd.DataFrame(
         "site": ["a", "b", "c"] * 20,
         "few": Y[:9],
         "name": Y.index,
+        "lopsided": ["w", "x", "y"] + ["z"] * 57,
     }
 )
 
@@ -188,6 +199,13 @@ METADATA = pd.DataFrame(
         ({"covariates": "site"}, "Did you mean 'covariate'"),
         ({"feature_weights": {"f999": 2}}, "'f999'"),
         ({"feature_weights": {"f001": -2}}, "no weight of 0 or more"),
+        ({"outcome": ["y", "site"], "classes": "a,x"}, "No outcome holds both"),
+        ({"group": "lopsided", "folds": 2}, "training set is all one group"),
+        ({"taxonomy": taxonomy_of(COUNTS, 1), "zero_sum_within": "genus"}, "broader rank"),
+        (
+            {"taxonomy": taxonomy_of(COUNTS), "level": "genus", "feature_weights": {"f001": 2}},
+            "'f001', but the features here are 'Genus0'",
+        ),
         ({"outcome": np.ones(5)}, "does not fit the table's 60 samples"),
     ],
 )

@@ -66,6 +66,19 @@ def test_a_model_of_genera_adds_up_new_features_by_lineage():
     assert fit.predict(COUNTS).to_numpy() == pytest.approx(y.to_numpy())
     renamed = fit.predict(COUNTS.add_prefix("new-"), taxonomy=taxonomy.add_prefix("new-"))
     assert renamed.to_numpy() == pytest.approx(y.to_numpy())
+    ids = COUNTS.columns[::-1]
+    reused = fit.predict(COUNTS.set_axis(ids, axis=1), taxonomy=taxonomy.set_axis(ids))
+    assert reused.to_numpy() == pytest.approx(y.to_numpy())
+
+
+def test_counts_for_models_of_other_scales():
+    def per_million(counts):
+        return 1e6 * counts.div(counts.sum(axis=1), axis=0)
+
+    fit = coda.fit_regression(per_million(COUNTS), METADATA["y"], tune="cv-min")
+    assert fit.predict(100 * NEW).to_numpy() == pytest.approx(fit.predict(per_million(NEW)).values)
+    with pytest.raises(coda.InputError, match="fitted on transformed values"):
+        coda.fit_regression(coda.clr(COUNTS), METADATA["y"], transform="none").predict(NEW)
 
 
 def test_probabilities_agree_with_labels():

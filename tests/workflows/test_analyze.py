@@ -85,6 +85,13 @@ def test_the_screen_gives_a_reason_for_each_column_passed_over():
     assert np.isnan(result.agreement["spearman"])
 
 
+def test_classes_leave_a_count_alone_in_a_screen():
+    visits = np.arange(90) % 7 // 2
+    metadata = pd.DataFrame({"visits": visits, "ill": np.arange(90) % 2}, TRUTH.data.samples)
+    result = coda.analyze(TRUTH.data, metadata=metadata, classes="1,0", lambdas=0.3, rank=0)
+    assert [fit.classes for fit in result.regressions.values()] == [None, [1, 0]]
+
+
 def test_no_hidden_factor_leaves_the_rest():
     result = coda.analyze(TRUTH.data, outcome="noise", lambdas=0.3, rank=0)
     assert result.tasks.empty

@@ -114,9 +114,12 @@ def test_a_new_result_replaces_all_of_an_earlier_one(command):
 def test_files_that_are_not_ours_are_never_replaced(command):
     Path("mine").mkdir()
     Path("mine/edges.tsv").write_text("mine")
-    assert "'edges.tsv', which sparsecoda did not write" in command(*NETWORK, "mine", status=2)
+    assert "'edges.tsv', which is no part of a result" in command(*NETWORK, "mine", status=2)
     command(*NETWORK, "out")
     assert "holds the input" in command(*NETWORK, "out", "--metadata", "out/samples.tsv", status=2)
+    command(*NETWORK, "outer")
+    command(*NETWORK, "outer/inner")
+    assert "'inner'" in command(*NETWORK, "outer", status=2)
     Path("out/notes.txt").write_text("mine")
     before = contents("out")
     assert "'notes.txt'" in command(*NETWORK, "out", status=2)

@@ -11,7 +11,13 @@ from sparsecoda import __version__
 from sparsecoda.cli.options import GroupedCommand, given, with_settings
 from sparsecoda.cli.terminal import progress_bars, say
 from sparsecoda.errors import InputError, count_of
-from sparsecoda.io.writing import check_folder, replacing_folder, write_file, write_table_file
+from sparsecoda.io.writing import (
+    FIGURES,
+    check_folder,
+    replacing_folder,
+    write_file,
+    write_table_file,
+)
 from sparsecoda.settings import SECTIONS, Settings, options_in
 
 if TYPE_CHECKING:
@@ -218,9 +224,9 @@ def report(folder: str, figures: str | None) -> None:
     if figures:
         from sparsecoda.report.plots import save_figures
 
-        with replacing_folder(Path(folder, "figures")) as new:
+        with replacing_folder(Path(folder, FIGURES)) as new:
             save_figures(analysis, new, figures)
-        say([f"Figures: {Path(folder, 'figures')}"])
+        say([f"Figures: {Path(folder, FIGURES)}"])
 
 
 def _files(options: dict[str, Any]) -> list[str]:

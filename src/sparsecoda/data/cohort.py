@@ -10,7 +10,7 @@ from scipy import sparse
 from sparsecoda.data.columns import find_column, label_of
 from sparsecoda.data.covariates import CovariateCoding
 from sparsecoda.data.dataset import Dataset
-from sparsecoda.data.groups import find_groupings, group_codes
+from sparsecoda.data.groups import choose_group, group_codes
 from sparsecoda.data.samples import SampleFilter
 from sparsecoda.data.taxonomy import clades_at, feature_labels, lineages
 from sparsecoda.data.transforms import (
@@ -50,6 +50,8 @@ class Cohort:
     sample_table: pd.DataFrame
     """Every sample of the table: sample, reads, group, used, reason."""
     notes: tuple[str, ...]
+    too_few_sets: tuple[str, ...] = ()
+    """Columns whose samples are alike, but whose sets are too few to be the study's groups."""
 
     @cached_property
     def present(self) -> np.ndarray | None:
@@ -131,9 +133,12 @@ def prepare(data: Dataset, settings: Settings, min_samples: int = MIN_SAMPLES) -
         zero_value = 1.0 if settings.classic and depth is not None else default_zero_value(counts)
     known = pd.DataFrame(index=samples[used]) if metadata is None else metadata[used]
     coding = CovariateCoding.learn(known[covariates])
-    group, group_notes = _choose_group(
-        counts, zero_value, None if metadata is None else known, covariates, settings
+    grouping = choose_group(
+        lambda: counts if zero_value is None else clr(counts, zero_value),
+        None if metadata is None else known,
+        settings,
     )
+    group = grouping.column
     group_names = "" if metadata is None or group is None else _group_names(metadata[group])
     return Cohort(
         source=data,
@@ -157,7 +162,8 @@ def prepare(data: Dataset, settings: Settings, min_samples: int = MIN_SAMPLES) -
                 "reason": chosen.reasons,
             }
         ),
-        notes=(*notes, *group_notes),
+        notes=(*notes, *grouping.notes),
+        too_few_sets=grouping.too_few_sets,
     )
 
 
@@ -188,37 +194,3 @@ def _scale_notes(transformed: bool, depth: np.ndarray | None) -> list[str]:
 
 def _group_names(column: pd.Series) -> list[str]:
     return ["" if pd.isna(value) else label_of(value) for value in column]
-
-
-def _choose_group(
-    counts: np.ndarray,
-    zero_value: float | None,
-    metadata: pd.DataFrame | None,
-    covariates: list[str],
-    settings: Settings,
-) -> tuple[str | None, list[str]]:
-    if settings.group is not None and settings.group.lower() == "none":
-        return None, []
-    if settings.group is not None:
-        group, found = find_column(metadata, settings.group, "group"), ""
-    elif metadata is None:
-        return None, []
-    else:
-        outcomes = [find_column(metadata, name, "outcome") for name in settings.outcome]
-        log_ratios = counts if zero_value is None else clr(counts, zero_value)
-        groupings = find_groupings(log_ratios, metadata, {*outcomes, *covariates})
-        if not groupings:
-            return None, ["No metadata column groups alike samples, so each counts on its own."]
-        group = groupings[0].column
-        found = f" They are far more alike than chance (likeness {groupings[0].likeness:.2f}"
-        others = ", ".join(f"'{other.column}' {other.likeness:.2f}" for other in groupings[1:4])
-        found += f"; runners-up: {others})." if others else ")."
-        found += " Use --group to name another column, or none."
-    assert metadata is not None
-    notes = [
-        f"Samples that share a value of '{group}' "
-        f"({count_of(metadata[group].nunique(), 'group')}) are kept together.{found}"
-    ]
-    if len(alone := metadata.index[metadata[group].isna()]):
-        notes.append(f"With no value for '{group}', each counts on its own: {name_some(alone)}.")
-    return group, notes

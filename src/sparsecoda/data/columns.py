@@ -1,10 +1,14 @@
 """Metadata columns as a model needs them: found by name, and read as numbers or as classes."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from sparsecoda.data.convert import stray_words
 from sparsecoda.errors import InputError, suggest
+
+_ID_LIKE = re.compile(r"(^|[^a-z])(id|no|number|barcode|taxid)$", re.I)
 
 
 def find_column(metadata: pd.DataFrame | None, name: str, role: str) -> str:
@@ -22,6 +26,21 @@ def find_column(metadata: pd.DataFrame | None, name: str, role: str) -> str:
 
 def is_numeric(column: pd.Series) -> bool:
     return pd.api.types.is_float_dtype(column)
+
+
+def is_numbering(column: pd.Series) -> bool:
+    """Whether a column holds whole numbers with an id's name, or that run on without a gap."""
+    if not is_numeric(column) or (column.dropna() % 1 != 0).any():
+        return False
+    return has_id_name(column) or column.nunique() == column.max() - column.min() + 1
+
+
+def has_id_name(column: pd.Series) -> bool:
+    return bool(_ID_LIKE.search(str(column.name)))
+
+
+def without_case(column: pd.Series) -> pd.Series:
+    return column if is_numeric(column) else column.astype(object).str.casefold()
 
 
 def refuse_stray_words(column: pd.Series) -> None:
@@ -47,7 +66,7 @@ def matches(column: pd.Series, wanted: str) -> np.ndarray:
     """Which cells hold `wanted`, whatever the letter case or the spelling of a number."""
     if is_numeric(column):
         return column.to_numpy() == pd.to_numeric(wanted, errors="coerce")
-    return (column.astype(object).str.casefold() == wanted.strip().casefold()).to_numpy(bool)
+    return (without_case(column) == wanted.strip().casefold()).to_numpy(bool)
 
 
 def class_labels(column: pd.Series) -> list[str]:

@@ -1,14 +1,24 @@
 """Finding the metadata column whose samples are not independent of each other."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from sparsecoda.data.columns import is_numeric
+from sparsecoda.data.columns import (
+    class_labels,
+    find_column,
+    is_numbering,
+    is_numeric,
+    without_case,
+)
+from sparsecoda.errors import count_of, name_some
+from sparsecoda.settings import Settings
 
 MIN_SETS = 10
+# Fewer sets than MIN_SETS may be treatments, so they group only the outcomes that they fix.
+MIN_FEW_SETS = 5
 PERMUTATIONS = 200
 # Standard deviations above the permutations' mean that count as far beyond chance.
 MIN_Z_SCORE = 4.0
@@ -21,18 +31,70 @@ class Grouping:
     column: str
     likeness: float
     """Mean partial correlation of two samples in one set, above that of any two."""
+    n_sets: int
+
+
+@dataclass(frozen=True)
+class GroupChoice:
+    column: str | None
+    notes: list[str]
+    too_few_sets: tuple[str, ...] = ()
+    """Where no column was chosen, those that would have been but for their few sets."""
+
+
+def choose_group(
+    log_ratios: Callable[[], np.ndarray], metadata: pd.DataFrame | None, settings: Settings
+) -> GroupChoice:
+    """The column that the user named or, failing that, the one that the search finds."""
+    if settings.group is not None and settings.group.lower() == "none":
+        return GroupChoice(None, [])
+    if settings.group is not None:
+        group, found = find_column(metadata, settings.group, "group"), ""
+    elif metadata is None:
+        return GroupChoice(None, [])
+    else:
+        roles = {"outcome": settings.outcome, "covariate": settings.covariate}
+        named = {find_column(metadata, name, role) for role in roles for name in roles[role]}
+        alike = find_groupings(log_ratios, metadata, named)
+        groupings = [grouping for grouping in alike if grouping.n_sets >= MIN_SETS]
+        if not groupings:
+            return _no_group(tuple(grouping.column for grouping in alike))
+        group = groupings[0].column
+        found = f" They are far more alike than chance (likeness {groupings[0].likeness:.2f}"
+        others = ", ".join(f"'{other.column}' {other.likeness:.2f}" for other in groupings[1:4])
+        found += f"; runners-up: {others})." if others else ")."
+        found += " Use --group to name another column, or none."
+    assert metadata is not None
+    n_groups = count_of(len(class_labels(metadata[group])), "group")
+    notes = [f"Samples that share a value of '{group}' ({n_groups}) are kept together.{found}"]
+    if len(alone := metadata.index[metadata[group].isna()]):
+        notes.append(f"With no value for '{group}', each counts on its own: {name_some(alone)}.")
+    return GroupChoice(group, notes)
+
+
+def _no_group(too_few_sets: tuple[str, ...]) -> GroupChoice:
+    note = (
+        f"No metadata column of {MIN_SETS} or more values groups alike samples, so each counts "
+        "on its own."
+    )
+    if too_few_sets:
+        note += (
+            f" Samples that share '{too_few_sets[0]}' are alike: if it names subjects, sites or "
+            "cages, give it as --group."
+        )
+    return GroupChoice(None, [note], too_few_sets)
 
 
 def group_codes(column: pd.Series) -> np.ndarray:
     """Number the sets in order of first appearance. A sample with no value is a set of its own."""
-    codes = pd.factorize(column)[0]
+    codes = pd.factorize(without_case(column))[0]
     missing = codes < 0
     codes[missing] = -1 - np.arange(missing.sum())
     return pd.factorize(codes)[0]
 
 
 def find_groupings(
-    log_ratios: np.ndarray, metadata: pd.DataFrame, named: Collection[str]
+    log_ratios: Callable[[], np.ndarray], metadata: pd.DataFrame, named: Collection[str]
 ) -> list[Grouping]:
     """The columns whose sets are far more alike than chance, the one to use first.
 
@@ -43,20 +105,22 @@ def find_groupings(
         name: codes
         for name, column in metadata.items()
         if not is_numeric(column) or (name not in named and (column.dropna() % 1 == 0).all())
-        if column.nunique() >= MIN_SETS and _mostly_shared(codes := group_codes(column))
+        if column.nunique() >= MIN_FEW_SETS and _mostly_shared(codes := group_codes(column))
     }
     if not candidates:
         return []
-    similarity = _similarity(log_ratios)
+    similarity = _similarity(log_ratios())
     found = []
     for name, codes in candidates.items():
         likeness, z_score = _likeness(similarity, codes)
         if z_score >= MIN_Z_SCORE:
-            found.append(Grouping(name, likeness))
+            found.append(Grouping(name, likeness, without_case(metadata[name]).nunique()))
 
-    def precedence(grouping: Grouping) -> tuple[float, str]:
-        discount = 2 if is_numeric(metadata[grouping.column]) else 1
-        return -round(grouping.likeness / discount, 10), grouping.column
+    def precedence(grouping: Grouping) -> tuple[float, bool, str]:
+        column = metadata[grouping.column]
+        likeness = grouping.likeness / (2 if is_numeric(column) else 1)
+        # A subject's number and its age make the same sets.
+        return -round(likeness, 10), not is_numbering(column), grouping.column
 
     return sorted(found, key=precedence)
 

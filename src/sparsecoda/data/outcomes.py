@@ -1,18 +1,24 @@
 """Metadata columns as outcomes: numbers, or two classes."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from sparsecoda.data.columns import class_labels, is_numeric, matches, refuse_stray_words
+from sparsecoda.data.columns import (
+    class_labels,
+    has_id_name,
+    is_numbering,
+    is_numeric,
+    matches,
+    refuse_stray_words,
+    without_case,
+)
 from sparsecoda.errors import InputError, count_of, name_some
 
 MIN_SAMPLES = 10
 MIN_MEMBERS = 3
-_ID_LIKE = re.compile(r"(^|[^a-z])(id|no|number|barcode|taxid)$", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +93,11 @@ def _two_classes(column: pd.Series, wanted: list[str], notes: list[str]) -> Outc
     if others := int((column.notna() & np.isnan(values)).sum()):
         notes.append(f"Left out {count_of(others, 'sample')} of other classes.")
     notes.append(f"The positive class is '{labels[1]}', against '{labels[0]}'.")
-    typed = [float(label) for label in labels] if is_numeric(column) else labels
+    typed: list[str] | list[float] = labels
+    if is_numeric(column):
+        typed = [float(label) for label in labels]
+    elif set(labels) == {"False", "True"}:
+        typed = [label == "True" for label in labels]
     return Outcome(str(column.name), values, typed, False, notes)
 
 
@@ -135,12 +145,11 @@ def _unfit(column: pd.Series, has_chosen_classes: bool) -> str:
         return f"too few values ({len(known)})"
     if n_values == 1:
         return "a constant"
-    if n_values == 2 or has_chosen_classes:
+    if n_values == 2 or (has_chosen_classes and not is_numeric(column)):
         return ""
     if is_numeric(column):
-        is_count_off = n_values == len(known) == known.max() - known.min() + 1
-        numbered = (known % 1 == 0).all() and (is_count_off or _ID_LIKE.search(str(column.name)))
-        return "an id" if numbered else ""
+        is_id = is_numbering(column) and (n_values == len(known) or has_id_name(column))
+        return "an id" if is_id else ""
     try:
         refuse_stray_words(column)
     except InputError as error:
@@ -150,7 +159,6 @@ def _unfit(column: pd.Series, has_chosen_classes: bool) -> str:
 
 def _rank_pattern(column: pd.Series) -> bytes:
     """The same for two columns exactly when one is a monotone function of the other."""
-    keys = column if is_numeric(column) else column.astype(object).str.casefold()
-    ranks = pd.factorize(keys, sort=True)[0]
+    ranks = pd.factorize(without_case(column), sort=True)[0]
     reverse = np.where(ranks < 0, ranks, ranks.max() - ranks)
     return min(ranks.tobytes(), reverse.tobytes())

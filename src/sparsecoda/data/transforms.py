@@ -8,6 +8,10 @@ from scipy import sparse
 
 from sparsecoda.errors import InputError
 
+USE_NO_TRANSFORM = (
+    "Correct it or, if the table is already transformed (such as clr values), use --transform none."
+)
+
 
 def replaced_logs(counts: np.ndarray, zero_value: float) -> np.ndarray:
     """Logs of the counts, with each zero replaced."""
@@ -57,9 +61,13 @@ def default_zero_value(values: np.ndarray) -> float:
     return (smallest if are_proportions(values) else min(smallest, 1.0)) / 2
 
 
+def are_counts(values: np.ndarray) -> np.bool_:
+    return (values == np.abs(np.rint(values))).all()
+
+
 def are_proportions(values: np.ndarray) -> bool:
     """Whether the values are shares of each sample (of 1, 100 or a million), not reads."""
-    if (values == np.rint(values)).all():
+    if are_counts(values):
         return False
     totals = np.atleast_1d(values.sum(axis=-1))
     totals = totals[totals > 0]
@@ -67,14 +75,15 @@ def are_proportions(values: np.ndarray) -> bool:
     return bool(totals.max() <= 101 or (totals.min() >= 0.99 * totals.max() and len(totals) > 1))
 
 
-def refuse_negative(values: np.ndarray, samples: Any, features: Any, source: str) -> None:
+def refuse_negative(
+    values: np.ndarray, samples: Any, features: Any, source: str, remedy: str = USE_NO_TRANSFORM
+) -> None:
     """Raise if a count is negative, naming the first."""
     if values.min(initial=0.0) < 0:
         row, column = np.argwhere(values < 0)[0]
         raise InputError(
             f"{source} holds {values[row, column]:g} for sample '{samples[row]}' and feature "
-            f"'{features[column]}', and counts cannot be negative. Correct it or, if the table "
-            "is already transformed (such as clr values), use --transform none."
+            f"'{features[column]}', and counts cannot be negative. {remedy}"
         )
 
 

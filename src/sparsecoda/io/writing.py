@@ -15,6 +15,7 @@ from sparsecoda.errors import InputError, name_some
 FilePath = str | os.PathLike[str]
 
 MANIFEST = ".sparsecoda.json"
+FIGURES = "figures"
 DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 ABANDONED_AFTER_SECONDS = 3600
 
@@ -33,7 +34,7 @@ def check_folder(path: FilePath, inputs: Iterable[FilePath] = ()) -> Path:
                 raise InputError(f"{path} holds the input {given}, so it is kept. {remedy}")
         if foreign := _foreign_files(folder):
             raise InputError(
-                f"{path} holds {name_some(foreign, 3)}, which sparsecoda did not write, so it is "
+                f"{path} holds {name_some(foreign, 3)}, which is no part of a result, so it is "
                 f"left as it is. {remedy}"
             )
         nearest = next(parent for parent in folder.parents if parent.exists())
@@ -107,7 +108,7 @@ def _foreign_files(folder: Path) -> list[str]:
         ours = set()
     foreign = []
     for entry in sorted(folder.iterdir()) if folder.exists() else ():
-        if ours and (entry / MANIFEST).is_file():
+        if ours and entry.name == FIGURES and entry.is_dir():
             foreign += [f"{entry.name}/{name}" for name in _foreign_files(entry)]
         elif entry.name not in ours and entry.name not in DESKTOP_LITTER:
             foreign.append(entry.name)

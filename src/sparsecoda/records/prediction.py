@@ -12,7 +12,7 @@ from sparsecoda.data.dataset import Dataset
 from sparsecoda.data.metrics import metrics_for, probability
 from sparsecoda.data.outcomes import signs_of
 from sparsecoda.data.taxonomy import clades_at, lineages
-from sparsecoda.data.transforms import are_proportions, refuse_negative, replaced_logs
+from sparsecoda.data.transforms import are_counts, are_proportions, refuse_negative, replaced_logs
 from sparsecoda.errors import InputError, count_of, name_some
 from sparsecoda.records.regression import METRIC_NAMES, Regression
 
@@ -37,6 +37,8 @@ class Predictor:
     total: float | None
     """What a sample added up to, if the training table held proportions."""
     coding: CovariateCoding
+    fitted_on_counts: bool = False
+    """Whether the training table held whole numbers, none of them negative."""
 
     def predict(self, fits: list[Regression], data: Dataset) -> Prediction:
         """Match features by name. Each sample's prediction depends on that sample alone."""
@@ -70,7 +72,9 @@ class Predictor:
             codes, taxa = clades_at(data.taxonomy, data.features, self.level)
             by_lineage = self.features.drop_duplicates("lineage").set_index("lineage")["term"]
             placed = by_lineage.reindex(lineages(taxa, taxa.index)).iloc[codes]
-            terms = terms.fillna(placed.set_axis(data.features))
+            # An id such as Otu001 can be another organism in another run.
+            has_lineage = data.features.isin(data.taxonomy.index)
+            terms = placed.set_axis(data.features).where(has_lineage, terms)
         if terms.isna().all():
             raise InputError(
                 f"The new table has none of the training features. It has "
@@ -81,9 +85,14 @@ class Predictor:
 
     def _on_training_scale(self, data: Dataset) -> sparse.csr_array:
         if self.zero_value is None:
+            if are_counts(data.matrix.data) and not self.fitted_on_counts:
+                raise InputError(
+                    "The model was fitted on transformed values, and the new table holds counts. "
+                    "Transform it as the training table was."
+                )
             return data.matrix
         counts = data.matrix.toarray()
-        refuse_negative(counts, data.samples, data.features, "The new table")
+        refuse_negative(counts, data.samples, data.features, "The new table", "Give raw counts.")
         if self.total is None:
             if are_proportions(counts):
                 raise InputError(
@@ -91,9 +100,10 @@ class Predictor:
                     "zeros cannot be replaced alike. Give counts, or fit on proportions."
                 )
             return data.matrix
-        # A sample that only lacks or adds some features is already on the right scale.
+        # Proportions that only lack or add some features are already on the right scale.
         ratio = counts.sum(axis=1) / self.total
-        ratio[(ratio == 0) | ((ratio > 0.02) & (ratio < 2))] = 1
+        is_near = (ratio > 0.02) & (ratio < 2) & ~np.array([are_counts(row) for row in counts])
+        ratio[is_near | (ratio == 0)] = 1
         return sparse.csr_array(counts / ratio[:, None])
 
     def _covariates(self, data: Dataset, metadata: pd.DataFrame | None) -> np.ndarray:

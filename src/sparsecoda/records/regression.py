@@ -15,7 +15,12 @@ METRIC_NAMES = {
     "log_loss": "log loss",
     "balanced_accuracy": "balanced accuracy",
 }
-BASELINE_NAMES = {"mean": "the mean", "covariates": "the covariates", "read-depth": "read depth"}
+BASELINE_NAMES = {
+    "mean": "the mean",
+    "covariates": "the covariates",
+    "read-depth": "read depth",
+    "covariates+read-depth": "the covariates with read depth",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,9 +89,10 @@ class Regression:
 
     @property
     def predicts(self) -> bool:
-        """Whether the taxa beat chance, and beat the best baseline with an interval above zero."""
+        """Whether selected taxa beat chance, and the best baseline with an interval above zero."""
         row = self.performance.iloc[0]
-        return bool(row["gain_low"] > 0 and row["pooled"] > CHANCE[self.metric])
+        is_better = row["gain_low"] > 0 and row["pooled"] > CHANCE[self.metric]
+        return bool(is_better) and not self.selected.empty
 
     @property
     def selected(self) -> pd.DataFrame:

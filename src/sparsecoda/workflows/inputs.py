@@ -36,18 +36,25 @@ def read_inputs(table: Any, settings: Settings) -> tuple[Dataset, Settings]:
 def name_outcome(options: dict[str, Any]) -> tuple[dict[str, Any], Any]:
     """The options with an outcome that was given as values replaced by a name, and the values."""
     values = options.get("outcome")
-    is_numbers = isinstance(values, list) and not all(isinstance(one, str) for one in values)
-    if not is_numbers and not isinstance(values, pd.Series | np.ndarray):
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    # A list of names is all text, and far from all repeats.
+    is_values = isinstance(values, list) and (
+        not all(isinstance(one, str) for one in values) or 2 * len(set(values)) < len(values)
+    )
+    if not is_values and not isinstance(values, pd.Series | np.ndarray):
         return options, None
     return options | {"outcome": str(getattr(values, "name", None) or "y")}, values
 
 
 def with_outcome(data: Dataset, name: str, values: Any) -> Dataset:
     """Add a metadata column. A Series is joined by id; bare values follow the table's rows."""
-    has_ids = isinstance(values, pd.Series) and values.index.astype(str).isin(data.samples).any()
-    if not has_ids:
-        labelled = isinstance(values, pd.Series) and not isinstance(values.index, pd.RangeIndex)
-        if labelled or np.shape(values) != (len(data.samples),):
+    is_series = isinstance(values, pd.Series)
+    labelled = is_series and not isinstance(values.index, pd.RangeIndex)
+    known = values.index.astype(str).isin(data.samples) if is_series else np.zeros(1, bool)
+    # Row numbers from 0 would match ids from 1, and shift every value.
+    if not (known.any() if labelled else known.all()):
+        if labelled or known.any() or np.shape(values) != (len(data.samples),):
             raise InputError(
                 f"The outcome does not fit the table's {len(data.samples):,} samples. Give a "
                 "Series indexed by sample id, or an array with a value for each row."

@@ -6,6 +6,7 @@ import pandas as pd
 from sparsecoda.data.cohort import Cohort
 from sparsecoda.data.metrics import probability
 from sparsecoda.data.taxonomy import clades_at, lineages
+from sparsecoda.data.transforms import are_counts
 from sparsecoda.errors import InputError
 from sparsecoda.records.prediction import Predictor, labels_of
 from sparsecoda.records.regression import Regression
@@ -46,7 +47,9 @@ def final_model(
     """The model on all of an outcome's samples. Draw 0 of the folds is the one reported."""
     rng = generator(plan.predictors.settings.seed, "final model", draw)
     outcome = target.outcome
-    return fit_model(plan.predictors, outcome.values, target.loss, outcome.rows, rng, features)
+    return fit_model(
+        plan.predictors_for(target), outcome.values, target.loss, outcome.rows, rng, features
+    )
 
 
 def build_predictor(cohort: Cohort, settings: Settings) -> Predictor:
@@ -59,7 +62,8 @@ def build_predictor(cohort: Cohort, settings: Settings) -> Predictor:
         table["lineage"] = np.array(lineages(taxa, taxa.index), dtype=object)[codes]
     proportions = cohort.zero_value is not None and cohort.depth is None
     total = float(np.median(cohort.counts.sum(axis=1))) if proportions else None
-    return Predictor(table, settings.level, cohort.zero_value, total, cohort.coding)
+    whole = bool(are_counts(cohort.counts))
+    return Predictor(table, settings.level, cohort.zero_value, total, cohort.coding, whole)
 
 
 def _fold(plan: Plan, job: tuple[int, int, int]) -> FoldResult | InputError:
@@ -70,7 +74,9 @@ def _fold(plan: Plan, job: tuple[int, int, int]) -> FoldResult | InputError:
     )
     held_out = target.folds[repeat] == fold
     try:
-        return evaluate_fold(plan.predictors, target.outcome, target.loss, held_out, rng)
+        return evaluate_fold(
+            plan.predictors_for(target), target.outcome, target.loss, held_out, rng
+        )
     except InputError as error:
         return error
 
@@ -89,7 +95,8 @@ def _finish(plan: Plan, job: tuple[int, list[FoldResult | InputError]]) -> Regre
 
 
 def _record(plan: Plan, target: Target, folds: list[FoldResult]) -> Regression:
-    predictors, settings, outcome = plan.predictors, plan.predictors.settings, target.outcome
+    predictors, outcome = plan.predictors_for(target), target.outcome
+    settings = predictors.settings
     model, rows = final_model(plan, target), outcome.rows
     tables, pooled = ModelTables(plan, model, rows), pool(target.folds, folds)
     coefficients = tables.coefficients(folds)
@@ -99,6 +106,8 @@ def _record(plan: Plan, target: Target, folds: list[FoldResult]) -> Regression:
     by_fold = settings.classic and performance["mean"].notna().iloc[0]
     loss, sigmas, n_folds = model.training.loss, model.choice.path.sigmas, target.folds.max() + 1
     notes = [*outcome.notes, *model.choice.notes, *tables.tie_notes()]
+    if model.choice.path.largest == 0 and predictors.covariates.shape[1]:
+        notes.append("The covariates alone fit it exactly, which leaves nothing for the taxa.")
     if n_folds < settings.folds:
         notes.append(
             f"There are {n_folds} folds, not {settings.folds}, so that each holds "

@@ -1,13 +1,14 @@
 """Which outcomes get a regression, with which loss, on which predictors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from sparsecoda.data.clades import Clades
 from sparsecoda.data.cohort import Cohort
-from sparsecoda.data.columns import find_column
+from sparsecoda.data.columns import find_column, is_numeric
+from sparsecoda.data.groups import group_codes
 from sparsecoda.data.outcomes import Outcome, holds_classes, read_outcome, screen_columns
 from sparsecoda.data.taxonomy import clades_at
 from sparsecoda.errors import InputError, count_of, name_some
@@ -23,6 +24,8 @@ class Target:
     loss: Loss
     folds: np.ndarray
     """The outer folds, repeats × the outcome's samples."""
+    groups: np.ndarray | None = None
+    """Where the outcome has groups of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,10 @@ class Plan:
     covariate_terms: list[str]
     notes: list[str]
 
+    def predictors_for(self, target: Target) -> Predictors:
+        own = target.groups
+        return self.predictors if own is None else replace(self.predictors, groups=own)
+
 
 def plan_regressions(cohort: Cohort, settings: Settings) -> Plan:
     """Check everything that can be checked before any fit."""
@@ -44,19 +51,16 @@ def plan_regressions(cohort: Cohort, settings: Settings) -> Plan:
     predictors, notes = _predictors(cohort, settings)
     chosen_loss = make_loss(settings.loss or "squared", settings.rho)
     names, passed_over = _outcome_names(cohort, cohort.metadata, settings)
-    columns = [cohort.metadata[name] for name in names]
-    any_holds = any(holds_classes(column, settings.classes) for column in columns)
+    with_classes = _with_classes(cohort.metadata[names], settings)
     targets = []
-    for name, column in zip(names, columns, strict=True):
-        classes = (
-            None if any_holds and not holds_classes(column, settings.classes) else settings.classes
-        )
+    for name in names:
+        classes = settings.classes if name in with_classes else None
         try:
-            outcome = read_outcome(column, classes, settings.log_outcome)
+            outcome = read_outcome(cohort.metadata[name], classes, settings.log_outcome)
             loss = chosen_loss
             if loss.for_classes != (outcome.classes is not None):
                 loss = make_loss("squared" if outcome.classes is None else "logistic")
-            targets.append(Target(outcome, loss, outer_folds(predictors, outcome)))
+            targets.append(_target(cohort, predictors, outcome, loss))
         except InputError as error:
             passed_over[name] = str(error)
     if settings.outcome and not targets:
@@ -73,6 +77,41 @@ def plan_regressions(cohort: Cohort, settings: Settings) -> Plan:
     return Plan(
         predictors, targets, passed_over, cohort.samples, cohort.feature_table, terms, notes
     )
+
+
+def _with_classes(outcomes: pd.DataFrame, settings: Settings) -> list[str]:
+    """The outcomes that `classes` is for. In a screen, a count that includes both is still one."""
+    if settings.classes is None or len(settings.outcome) == 1:
+        return list(outcomes)
+    names = [
+        name
+        for name, column in outcomes.items()
+        if holds_classes(column, settings.classes)
+        if settings.outcome or not is_numeric(column) or column.nunique() == 2
+    ]
+    if not names:
+        raise InputError(
+            f"No outcome holds both classes, {name_some(settings.classes)}. Check their "
+            "spelling, or name the column with --outcome."
+        )
+    return names
+
+
+def _target(cohort: Cohort, predictors: Predictors, outcome: Outcome, loss: Loss) -> Target:
+    """An outcome that is fixed within a few sets of alike samples is validated on whole sets."""
+    for name in cohort.too_few_sets:
+        assert cohort.metadata is not None
+        groups = group_codes(cohort.metadata[name])
+        if name != outcome.name and pd.Series(outcome.values).groupby(groups).nunique().max() == 1:
+            note = f"It is the same within each '{name}', whose samples are alike"
+            try:
+                folds = outer_folds(replace(predictors, groups=groups), outcome)
+            except InputError:
+                outcome.notes.append(f"{note}. The score may only reflect '{name}'.")
+                continue
+            outcome.notes.append(f"{note}, so these are held out whole. --group none stops that.")
+            return Target(outcome, loss, folds, groups)
+    return Target(outcome, loss, outer_folds(predictors, outcome))
 
 
 def _outcome_names(
@@ -98,6 +137,11 @@ def _predictors(cohort: Cohort, settings: Settings) -> tuple[Predictors, list[st
         subcompositions, taxa = clades_at(
             cohort.taxonomy, cohort.features, settings.zero_sum_within
         )
+        if len(taxa) == len(cohort.features):
+            raise InputError(
+                f"Each {settings.zero_sum_within} has one feature, so there is no ratio within "
+                "any. Give --zero-sum-within a broader rank."
+            )
         if len(alone := taxa.index[np.bincount(subcompositions) == 1]):
             notes.append(
                 f"A taxon of one feature has no ratio within it, so is never selected: "
@@ -106,11 +150,11 @@ def _predictors(cohort: Cohort, settings: Settings) -> tuple[Predictors, list[st
     weights = pd.Series(1.0, cohort.features)
     if settings.feature_weights is not None:
         given = settings.feature_weights.set_index("feature")["weight"]
-        known = given.index.isin(cohort.features) | given.index.isin(cohort.source.features)
-        if not known.all():
+        known = cohort.features if settings.level else cohort.source.features
+        if len(unknown := given.index.difference(known)):
             raise InputError(
-                f"--feature-weights names {name_some(given.index[~known])}, which the table "
-                "does not have. Use the table's feature ids."
+                f"--feature-weights names {name_some(unknown)}, but the features here are "
+                f"{name_some(known, 3)}. Use those names."
             )
         weights = given.reindex(cohort.features, fill_value=1.0)
     if settings.transform == "mclr":

@@ -69,7 +69,8 @@ class ModelTables:
         curve = pd.DataFrame({"lambda": path.lambdas, "n_terms": (coefs != 0).sum(axis=1)})
         if choice.errors is not None:
             curve = curve.join(pd.DataFrame(choice.errors.T, columns=["error", "error_se"]))
-        return table, curve
+        # Where nothing is left to fit, every penalty is 0 and there is no path.
+        return table, curve[curve["lambda"] > 0]
 
     def stability(self) -> pd.DataFrame | None:
         frequencies = self.model.choice.frequencies

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sparsecoda.errors import InputError
 from sparsecoda.selection.regression.task import Choice, Training
 from sparsecoda.selection.resampling import assign_folds, most_folds
 from sparsecoda.solvers.log_contrast import refuse_empty
@@ -18,6 +19,11 @@ def least_error(training: Training, rng: np.random.Generator) -> Choice:
 
 def _cross_validate(training: Training, rng: np.random.Generator, margin: float) -> Choice:
     problem, y, loss, fractions = training.problem, training.y, training.loss, training.fractions
+    if most_folds(training.groups) < 2:
+        raise InputError(
+            "A training set is all one group, so none can be held out to choose the penalty. Use "
+            "more folds, finer groups, or the theoretical penalty."
+        )
     n_folds = min(training.settings.folds, max(2, most_folds(training.groups, training.classes)))
     folds = assign_folds(training.groups, n_folds, rng, training.classes)
     errors, sizes, ending = [], [], ""

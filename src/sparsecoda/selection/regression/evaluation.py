@@ -1,4 +1,4 @@
-"""Nested evaluation: the whole procedure, and three baselines, scored on samples left out."""
+"""Nested evaluation: the whole procedure, and its baselines, scored on samples left out."""
 
 from dataclasses import dataclass
 
@@ -81,7 +81,12 @@ def evaluate_fold(
     if predictors.covariates.shape[1]:
         predictions["covariates"] = baseline(predictors.covariates)
     if predictors.depth is not None:
-        predictions["read-depth"] = baseline(np.log(predictors.depth)[:, None])
+        depth = np.log(predictors.depth)[:, None]
+        predictions["read-depth"] = baseline(depth)
+        # The model has the covariates, and can learn depth from the zeros.
+        if predictors.covariates.shape[1]:
+            both = np.hstack([predictors.covariates, depth])
+            predictions["covariates+read-depth"] = baseline(both)
     return FoldResult(predictions, np.flatnonzero(model.selected), np.flatnonzero(model.beta))
 
 
