@@ -19,7 +19,7 @@ from sparsecoda.settings import DEFAULTS
 from sparsecoda.workflows.single_model import fit_single_model
 
 ROUNDS, SECONDS_A_ROW = 15, 5
-STUDY = coda.datasets.simulate(300, 250).data
+STUDY = coda.datasets.simulate(300, 200).data
 ANALYSIS = {"outcome": ["glucose", "diagnosis"], "group": "none", "jobs": 1}
 
 Row = tuple[str, Callable[[], object], str, Callable[[], object]]

@@ -32,9 +32,10 @@ def write_study(data, folder):
     return [folder / "counts.tsv", *(f"--{name}={path}" for name, path in files.items())]
 
 
-def assert_same_tables(first, second):
-    """Every table of two results is the same to the last bit."""
+def assert_same_tables(first, second, rtol=0):
+    """Every table of two results is the same: to the last bit, unless `rtol` is given."""
+    closeness = {"rtol": rtol, "atol": rtol} if rtol else {"check_exact": True}
     ours, theirs = first.analysis.tables(), second.analysis.tables()
     assert list(ours) == list(theirs)
     for name, table in ours.items():
-        pd.testing.assert_frame_equal(table, theirs[name], check_exact=True, obj=name)
+        pd.testing.assert_frame_equal(table, theirs[name], obj=name, **closeness)

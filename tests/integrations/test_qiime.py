@@ -82,7 +82,8 @@ def test_atacama_through_qiime_commands(rachis, shared, tmp_path):
 
     study = coda.load(tmp_path / "study-qza")
     assert (study.network.rank, len(study.regressions)) == (2, 15)
-    assert_same_tables(study, coda.load(tmp_path / "out"))
+    # The framework's parser of metadata gets the last digit of some long decimals wrong.
+    assert_same_tables(study, coda.load(tmp_path / "out"), rtol=1e-9)
     predicted = coda.read_metadata(tmp_path / "predicted-qza" / "predictions.tsv")
     np.testing.assert_allclose(predicted, study.predict(tmp_path / "table.qza"), rtol=1e-12)
     text, errors = seen_in_chromium(tmp_path / "study-qzv" / "index.html")

@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+import warnings
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeVar
@@ -15,7 +16,7 @@ from sklearn.utils.validation import check_non_negative, validate_data
 
 from sparsecoda.data.convert import as_ids, metadata_frame
 from sparsecoda.data.dataset import Dataset
-from sparsecoda.errors import InputError, suggest
+from sparsecoda.errors import InputError, count_of, suggest
 from sparsecoda.io.readers import read
 from sparsecoda.keywords import keyword_default, keyword_help
 from sparsecoda.settings import SECTIONS, Settings, options_in
@@ -65,6 +66,14 @@ def with_parameters(names: Iterable[str]) -> Callable[[Class], Class]:
         return estimator
 
     return decorate
+
+
+def warn_of_empty_samples(counts: np.ndarray) -> np.ndarray:
+    """Which samples have no reads."""
+    if (empty := counts.max(axis=1) == 0).any():
+        message = f"X has {count_of(empty.sum(), 'sample')} with no reads, so with no ratios."
+        warnings.warn(message, stacklevel=4)
+    return empty
 
 
 class CountsEstimator(BaseEstimator):

@@ -1,6 +1,5 @@
 """Sparse log-contrast regression and classification."""
 
-import warnings
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,8 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from sparsecoda.data.cohort import MIN_SAMPLES
 from sparsecoda.data.metrics import probability
 from sparsecoda.data.transforms import replaced_logs
-from sparsecoda.errors import InputError, count_of, name_some
-from sparsecoda.estimators.base import CountsEstimator, settings_of, with_parameters
+from sparsecoda.errors import InputError, name_some
+from sparsecoda.estimators.base import (
+    CountsEstimator,
+    settings_of,
+    warn_of_empty_samples,
+    with_parameters,
+)
 from sparsecoda.settings import loss_name
 from sparsecoda.workflows.single_model import fit_single_model
 
@@ -47,9 +51,7 @@ class _LogContrast(CountsEstimator):
         used = counts[:, beta != 0]
         if self.zero_value_ is not None:
             used = replaced_logs(used, self.zero_value_)
-            if empty := int((~counts.any(axis=1)).sum()):
-                message = f"X has {count_of(empty, 'sample')} with no reads, so with no ratios."
-                warnings.warn(message, stacklevel=3)
+            warn_of_empty_samples(counts)
         return self.intercept_ + used @ beta[beta != 0] + covariates @ delta
 
 

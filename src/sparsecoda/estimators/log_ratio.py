@@ -1,6 +1,5 @@
 """The centred log-ratio as a transformer."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -8,8 +7,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sparsecoda.data.transforms import clr, default_zero_value
-from sparsecoda.errors import count_of
-from sparsecoda.estimators.base import CountsEstimator, with_parameters
+from sparsecoda.estimators.base import CountsEstimator, warn_of_empty_samples, with_parameters
 
 
 @with_parameters(["zero_value"])
@@ -30,16 +28,24 @@ class CLR(OneToOneFeatureMixin, TransformerMixin, CountsEstimator):
     _command = "transform"
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        counts = self._validated(X, reset=True)
-        self.zero_value_ = self._settings().zero_value or default_zero_value(counts)
+        self._learn(X)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """A transformer cannot drop rows, so a sample with no reads becomes zeros, and warns."""
         check_is_fitted(self)
-        counts = self._validated(X, reset=False)
-        if (empty := ~counts.any(axis=1)).any():
-            message = f"X has {count_of(empty.sum(), 'sample')} with no reads, so with no ratios."
-            warnings.warn(message, stacklevel=2)
+        return self._ratios(self._validated(X, reset=False))
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """As `fit`, then `transform`, but checks X only once."""
+        return self._ratios(self._learn(X))
+
+    def _learn(self, X: Any) -> np.ndarray:
+        counts = self._validated(X, reset=True)
+        self.zero_value_ = self._settings().zero_value or default_zero_value(counts)
+        return counts
+
+    def _ratios(self, counts: np.ndarray) -> np.ndarray:
+        if (empty := warn_of_empty_samples(counts)).any():
             counts = np.where(empty[:, None], 1.0, counts)
         return clr(counts, self.zero_value_)
