@@ -45,6 +45,7 @@ def build_network(
         path, choice, rank_notes = _choose_with_rank(data, fitter, settings, workers)
     else:
         path, choice, rank_notes = _choose_at_rank(data, fitter, settings, workers, rank_is_default)
+    fitter.release()
     fit, n_samples = choice.fit, len(cohort.samples)
     subspaces = factors.subspaces(path, fit, extra_ranks)
     angle, angle_notes = factors.robust_pca_angle(data, fit, workers)

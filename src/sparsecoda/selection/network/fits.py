@@ -100,6 +100,10 @@ class Fitter:
         deviance = self._inner_product(latent.sparse) - explained - latent.log_det
         return Fit(penalty.lam, latent.gap, latent.converged, latent.sparse, deviance, latent)
 
+    def release(self) -> None:
+        """Free the solvers, which hold many dense matrices. A later fit starts afresh."""
+        self._plain = self._latent = None
+
     def until_failure(self, penalties: Iterable[Penalty]) -> Iterator[Fit]:
         """Converged fits at falling penalties. Below one that fails, all are harder still."""
         for penalty in penalties:

@@ -1,6 +1,6 @@
 """How often each edge is found in subsamples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from sparsecoda.selection.resampling import generator, subsample
 
 N_SUBSAMPLES = 20
 USUAL_SHARE = 0.8
+# A latent fit of a subsample of 2,000 features takes most of a gigabyte.
+MAX_PARALLEL_LATENT_FEATURES = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,10 @@ def edge_frequencies(
 ) -> list[Frequencies | None]:
     """For each fit, over subsamples of this share of the groups. None if one did not converge."""
     shared = path.data, [fit.penalty for fit in fits], share, path.settings.seed
-    found = path.workers.map(_subsample_edges, shared, range(N_SUBSAMPLES), "Refitting subsamples")
+    workers = path.workers
+    if fits[0].latent is not None and fits[0].n_features > MAX_PARALLEL_LATENT_FEATURES:
+        workers = replace(workers, jobs=1)
+    found = workers.map(_subsample_edges, shared, range(N_SUBSAMPLES), "Refitting subsamples")
     frequencies: list[Frequencies | None] = [None] * len(fits)
     for place, lists in enumerate(zip(*found, strict=False)):
         pairs, counts = np.unique(np.concatenate(lists), return_counts=True)
