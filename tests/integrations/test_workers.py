@@ -163,6 +163,14 @@ def test_error_in_a_task_reaches_the_caller(cluster, remote_tasks):
         workers.map(remote_tasks.refuse, coda.InputError("the cause"), [0], "step")
 
 
+def test_worker_of_another_version_is_refused(study, cluster, tmp_path, monkeypatch):
+    (tmp_path / "sparsecoda-99.dist-info").mkdir()
+    (tmp_path / "sparsecoda-99.dist-info" / "METADATA").write_text("Name: sparsecoda\nVersion: 99")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(coda.InputError, match=r"has sparsecoda .*, and this is 99\. Start"):
+        coda.fit_network(study, scheduler=cluster.address)
+
+
 def test_killed_worker_changes_nothing(study, one_process, cluster):
     progress = once_under_way("Outer folds", cluster.kill_worker)
     result = coda.analyze(study, scheduler=cluster.address, progress=progress, **OPTIONS)
