@@ -14,7 +14,7 @@ from studies import noise, planted, random_counts
 
 import sparsecoda as coda
 from sparsecoda.cli import main
-from sparsecoda.report import methods, rules
+from sparsecoda.report import methods, rules, tables
 from sparsecoda.report.command import command_of
 from sparsecoda.report.methods.references import REFERENCES
 from sparsecoda.report.page import render_page, render_summary
@@ -128,6 +128,14 @@ def test_a_saved_result_gives_the_same_page_without_heavy_imports(result, tmp_pa
     )
     subprocess.run([sys.executable, "-c", script, saved], check=True, capture_output=True)
     assert (saved / "report.html").read_bytes() == page
+
+
+def test_the_table_of_outcomes_shows_every_baseline():
+    counts = random_counts(0, n=40, p=10)
+    metadata = planted(counts).to_frame("y").assign(age=noise(1, counts))
+    fit = coda.fit_regression(counts, "y", metadata=metadata, covariate="age", repeats=1)
+    shown = {column.key for column in tables.study_tables(fit.analysis)["outcomes"].columns}
+    assert {"covariates", "read-depth"} < set(fit.performance["model"]) <= shown
 
 
 def test_an_analysis_with_no_usable_outcome_says_why(result):

@@ -8,7 +8,7 @@ from sparsecoda.data.columns import label_of
 from sparsecoda.records.analysis import Analysis
 from sparsecoda.records.comparison import Comparison
 from sparsecoda.records.network import Network
-from sparsecoda.records.regression import METRIC_NAMES, Regression
+from sparsecoda.records.regression import BASELINE_NAMES, METRIC_NAMES, Regression
 from sparsecoda.report.charts.performance import best_first
 from sparsecoda.report.figures import outcome_stem
 from sparsecoda.report.table import Column, Table
@@ -55,12 +55,8 @@ def terms_table(analysis: Analysis, fit: Regression) -> Table:
 
 
 def scores_table(analysis: Analysis, fit: Regression) -> Table:
-    models = {
-        "log-contrast": "The taxa",
-        "mean": "Baseline: the mean",
-        "covariates": "Baseline: the covariates",
-        "read-depth": "Baseline: read depth",
-    }
+    models = {model: f"Baseline: {name}" for model, name in BASELINE_NAMES.items()}
+    models["log-contrast"] = "The taxa"
     scores = fit.performance
     return Table(
         f"{outcome_stem(analysis, fit)}-scores",
@@ -135,6 +131,7 @@ def _outcomes(analysis: Analysis) -> Table:
             Column("mean", "Mean alone", SCORE),
             Column("covariates", "Covariates alone", SCORE),
             Column("read-depth", "Depth alone", SCORE),
+            Column("covariates+read-depth", "Covariates and depth", SCORE),
             Column("gain", "Gain", SCORE),
             Column("interval", "95% interval", style="range"),
             Column("n_terms", "Terms", COUNT),
