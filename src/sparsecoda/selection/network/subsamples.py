@@ -35,7 +35,9 @@ def edge_frequencies(
     """For each fit, over subsamples of this share of the groups. None if one did not converge."""
     shared = path.data, [fit.penalty for fit in fits], share, path.settings.seed
     workers = path.workers
-    if fits[0].latent is not None and fits[0].n_features > MAX_PARALLEL_LATENT_FEATURES:
+    large = fits[0].latent is not None and fits[0].n_features > MAX_PARALLEL_LATENT_FEATURES
+    # A cluster has one local job, and memory of its own.
+    if large and workers.jobs != 1:
         workers = replace(workers, jobs=1)
     found = workers.map(_subsample_edges, shared, range(N_SUBSAMPLES), "Refitting subsamples")
     frequencies: list[Frequencies | None] = [None] * len(fits)
