@@ -82,8 +82,8 @@ def _selection(network: Network) -> str:
         return (
             f"{penalty} was calibrated against {rules.NULL_TABLES} null tables, drawn by a wild "
             f"bootstrap that keeps each feature's spread{kept} but destroys associations. Of the "
-            f"penalties at which null tables gave at most {rules.MAX_CHANCE_SHARE:.0%} as many "
-            "edges as the data, we took the one with the most edges beyond twice the nulls' mean"
+            f"penalties tried at which null tables gave at most {rules.MAX_CHANCE_SHARE:.0%} as "
+            "many edges as the data, we took the one with most edges beyond twice the nulls' mean"
             + ("." if network.n_edges else "; none qualified, so no edge was kept.")
         )
     among = f"among {len(network.path)} values"
