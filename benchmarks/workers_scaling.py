@@ -12,7 +12,7 @@ import sparsecoda as coda
 # Enough to load every kernel in each worker, so that start-up is not timed.
 WARM_UP = coda.datasets.simulate(60, 30).data
 STUDY = coda.datasets.simulate(900, 1200).data
-OPTIONS = {"outcome": ["glucose", "diagnosis", "fibre", "noise"], "repeats": 4, "group": "none"}
+OPTIONS = {"outcome": ["glucose", "diagnosis", "fibre", "noise"], "repeats": 9, "group": "none"}
 
 
 def timed(**workers: object) -> tuple[float, object]:

@@ -28,7 +28,7 @@ WAITING = "Waiting for a worker"
 # Smaller arrays cost less to send again than to keep track of.
 LARGE_BYTES = 2**14
 # Enough batches to even out the load, also for workers that join late.
-MIN_BATCHES, BATCHES_PER_THREAD = 32, 8
+MIN_BATCHES, BATCHES_PER_THREAD = 100, 8
 
 Place = tuple[int, int]
 """A parcel's number, and a position in it."""
