@@ -4,7 +4,13 @@ import pandas as pd
 import pytest
 
 from sparsecoda.data.convert import as_taxonomy
-from sparsecoda.data.taxonomy import clades_at, feature_labels, lineages, rank_column
+from sparsecoda.data.taxonomy import (
+    clades_at,
+    feature_labels,
+    lineages,
+    parse_lineages,
+    rank_column,
+)
 from sparsecoda.errors import InputError
 from sparsecoda.io.readers import read_taxonomy
 
@@ -120,3 +126,9 @@ def test_labels_stay_unique_when_ids_start_alike():
     assert len(set(labels)) == 5
     assert [len(label) for label in labels[:2]] == [8, 8]
     assert labels[-1] == "OTU_1"
+
+
+def test_an_accession_is_no_name():
+    lineage = "k__Bacteria; g__Ruegeria; s__GQ274107.1.1456"
+    taxonomy = parse_lineages([lineage] * 2, pd.Index(["OTU1", "OTU2"]))
+    assert feature_labels(taxonomy, taxonomy.index) == ["Ruegeria (OTU1)", "Ruegeria (OTU2)"]

@@ -31,6 +31,8 @@ def test_published_atacama_network(command, shared):
         for path in ("out/edges.tsv", shared / "reference/atacama-published-edges.tsv")
     )
     assert found == pytest.approx(published, abs=1e-4)
+    # A subsample leaves out any one sample a fifth of the time.
+    assert table("out/edges.tsv").query("co_present == 1")["frequency"].mean() < 0.85
 
 
 def test_published_atacama_analysis(command, shared):

@@ -18,7 +18,8 @@ def choose_features(cohort: Cohort, settings: Settings) -> tuple[np.ndarray, lis
     columns = np.arange(len(cohort.features))
     notes: list[str] = []
     if cohort.present is not None:
-        columns, notes = _prevalent(cohort.present, cohort.features, settings.min_prevalence)
+        labels = pd.Index(cohort.feature_table["label"])
+        columns, notes = _prevalent(cohort.present, labels, settings.min_prevalence)
     if settings.max_features is not None and len(columns) > settings.max_features:
         counts = cohort.counts[:, columns]
         if cohort.present is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,7 @@ def _two_classes(column: pd.Series, wanted: list[str], notes: list[str]) -> Outc
     if others := int((column.notna() & np.isnan(values)).sum()):
         notes.append(f"Left out {count_of(others, 'sample')} of other classes.")
     notes.append(f"The positive class is '{labels[1]}', against '{labels[0]}'.")
-    typed: list[str] | list[float] = labels
+    typed: list[Any] = labels
     if is_numeric(column):
         typed = [float(label) for label in labels]
     elif set(labels) == {"False", "True"}:

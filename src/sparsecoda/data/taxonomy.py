@@ -29,6 +29,8 @@ _RANK_HEADER = re.compile(
     rf"(?:sub|super|infra)?(?:{'|'.join(RANKS)}|division)|supergroup|(?:rank|level|taxonomy|ta)\d+"
 )
 _PLACEHOLDER = re.compile(r"uncultured.*|.*metagenome|bacterium", re.I)
+# SILVA ends some lineages with one, such as HQ673060.1.1447.
+_ACCESSION = re.compile(r"[A-Z]{1,6}\d{5,}\.\d+\.\d+")
 _HASH = re.compile(r"[0-9a-f]{24,}", re.I)
 _SEQUENCE = re.compile(r"[ACGTUN]{30,}", re.I)
 
@@ -197,7 +199,7 @@ def _rows(taxonomy: pd.DataFrame | None, features: list[str]) -> list[Lineage]:
 
 def _deepest(lineage: Lineage) -> str:
     """The deepest name. 'uncultured' or a bare epithet says little, so its parent comes first."""
-    names = [name for name in lineage if name]
+    names = [name for name in lineage if name and not _ACCESSION.fullmatch(name)]
     if not names:
         return ""
     proper = next((name for name in reversed(names) if not _is_lowercase_word(name)), "")
@@ -219,6 +221,8 @@ def _own_label(feature: str, lineage: Lineage) -> str:
 def _clade_label(clade: Lineage) -> str:
     if not any(clade):
         return "unassigned"
+    if _ACCESSION.fullmatch(clade[-1]):
+        return f"{_deepest(clade)} {clade[-1]}".strip()
     return _deepest(clade) if clade[-1] else f"unclassified {_deepest(clade)}"
 
 

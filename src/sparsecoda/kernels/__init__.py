@@ -10,12 +10,12 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 # Sums may be reordered so that they vectorise, but NaN and infinity keep their meaning.
-_OPTIONS: dict[str, Any] = {
+OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
 }
 
-kernel = njit(cache=True, nogil=True, **_OPTIONS)
+kernel = njit(cache=True, nogil=True, **OPTIONS)
 # Called only from kernels in the same file, which cache it with themselves.
-subroutine = njit(**_OPTIONS)
+subroutine = njit(**OPTIONS)

@@ -13,10 +13,13 @@ stops where another coefficient reaches zero: the swap of the simplex method.
 """
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit, uint64
+
+from sparsecoda.kernels import OPTIONS
 
 # The rows of `Work.samples`, `.terms`, `.slots`, `.sums` and `.indices`. Few tables, not many
 # vectors, keep calls cheap and compilation short.
@@ -58,10 +61,9 @@ class Work(NamedTuple):
 
 
 # Nothing here allocates, so reference counting is off: it would cost more than the short loops.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-_OPTIONS["fastmath"] = {"reassoc", "contract", "nsz"}
-_entry = njit(cache=True, **_OPTIONS)
-_inner = njit(**_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+_jit: Any = partial(njit, _nrt=False, **OPTIONS)
+_entry = _jit(cache=True, nogil=True)
+_inner = _jit(no_cpython_wrapper=True)
 
 
 @_inner

@@ -94,7 +94,7 @@ class Analysis:
             return ["No metadata column could be used as an outcome."] if wanted else []
         if len(fits) <= MOST_OUTCOMES_IN_FULL:
             sentences = [fit.finding() for fit in fits]
-        elif good := sorted((fit for fit in fits if fit.predicts), key=lambda fit: -fit.score):
+        elif good := sorted((fit for fit in fits if fit.predicts), key=_gain, reverse=True):
             scores = [
                 f"'{fit.outcome}' ({METRIC_NAMES[fit.metric]} {fit.score:.2f})" for fit in good[:5]
             ]
@@ -116,3 +116,7 @@ class Analysis:
         elif self.passed_over:
             sentences.append(f"There is no model for {name_some(self.passed_over)}: see the notes.")
         return sentences
+
+
+def _gain(fit: Regression) -> float:
+    return float(fit.performance["gain"].iloc[0])

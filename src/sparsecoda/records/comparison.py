@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from sparsecoda.errors import count_of, name_some
+from sparsecoda.errors import name_some
 
 MIN_OUTCOMES = 4
 SIGNIFICANCE = 0.05
@@ -59,15 +59,14 @@ class Comparison:
         row = self.agreement
         if pd.isna(row["spearman"]):
             sentences.append(
-                f"With {count_of(row['n_outcomes'], 'outcome')} whose model selects features of "
-                f"the network, m and q have no correlation to report: that takes {MIN_OUTCOMES}."
+                f"There is no correlation to report between m and q: that takes {MIN_OUTCOMES} "
+                f"outcomes whose model selects features of the network, not {row['n_outcomes']}."
             )
         else:
-            verdict = "beyond chance" if row["p_value"] <= SIGNIFICANCE else "as chance could give"
+            verdict = "more" if row["p_value"] <= SIGNIFICANCE else "no more"
             sentences.append(
-                f"Across {row['n_outcomes']} outcomes, m and q have a Spearman correlation of "
-                f"{row['spearman']:z.2f} ({row['seed_low']:z.2f} to {row['seed_high']:z.2f} over "
-                f"fold seeds), {verdict}: permuted metadata gives {row['null_low']:z.2f} to "
-                f"{row['null_high']:z.2f}."
+                f"Across {row['n_outcomes']} outcomes, m and q agree {verdict} than chance could "
+                f"give (Spearman correlation {row['spearman']:z.2f}; {row['null_low']:z.2f} to "
+                f"{row['null_high']:z.2f} for permuted metadata)."
             )
         return sentences

@@ -184,7 +184,8 @@ class Network:
         elif self.chance_edges < 0.5:
             parts.append("Chance alone would give less than one edge")
         else:
-            parts.append(f"Chance alone would give about {round(self.chance_edges):,}")
+            expected = count_of(round(self.chance_edges), "edge")
+            parts.append(f"Chance alone would give about {expected}")
         if thin := int((self.edges["co_present"] <= 1).sum()):
             parts.append(f"{thin:,} of the edges join features that share at most one sample")
         return "; ".join(parts) + "."

@@ -7,7 +7,6 @@ import pandas as pd
 
 from sparsecoda.data.columns import label_of
 from sparsecoda.data.metrics import CHANCE
-from sparsecoda.errors import count_of
 
 METRIC_NAMES = {
     "r2": "R²",
@@ -91,7 +90,7 @@ class Regression:
     def predicts(self) -> bool:
         """Whether selected taxa beat chance, and the best baseline with an interval above zero."""
         row = self.performance.iloc[0]
-        is_better = row["gain_low"] > 0 and row["pooled"] > CHANCE[self.metric]
+        is_better = row["gain_low"] > 0 and min(row["pooled"], self.score) > CHANCE[self.metric]
         return bool(is_better) and not self.selected.empty
 
     @property
@@ -140,8 +139,8 @@ class Regression:
             adjusted = (self.coefficients["kind"] == "covariate").any()
             rest = "has only the covariates" if adjusted else "is intercept-only"
             return f"{verdict} No feature was selected, so the model {rest}."
-        terms = count_of(len(self.selected), str(self.selected["kind"].iloc[0]))
-        return f"{verdict} The model has {terms}."
+        noun = "features" if self.clade_tree is None else "clades or single features"
+        return f"{verdict} The model has {len(self.selected):,} {noun}."
 
     def __repr__(self) -> str:
         return f"Regression({self.finding()})"

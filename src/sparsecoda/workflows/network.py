@@ -50,7 +50,8 @@ def build_network(
     subspaces = factors.subspaces(path, fit, extra_ranks)
     angle, angle_notes = factors.robust_pca_angle(data, fit, workers)
     chance_edges = _chance_edges(path, choice)
-    frequencies = edge_frequencies(path, [fit])[0] if fit.n_edges else None
+    present = None if cohort.present is None else cohort.present[:, data.columns]
+    frequencies = edge_frequencies(path, [fit], present=present)[0] if fit.n_edges else None
 
     nodes = tables.node_table(cohort, data, fit)
     samples = cohort.samples.tolist()

@@ -30,10 +30,14 @@ class Frequencies:
 
 
 def edge_frequencies(
-    path: Path, fits: list[Fit], share: float = USUAL_SHARE
+    path: Path, fits: list[Fit], share: float = USUAL_SHARE, present: np.ndarray | None = None
 ) -> list[Frequencies | None]:
-    """For each fit, over subsamples of this share of the groups. None if one did not converge."""
-    shared = path.data, [fit.penalty for fit in fits], share, path.settings.seed
+    """For each fit, over subsamples of this share of the groups. None if one did not converge.
+
+    Given `present`, an edge counts only where the subsample holds both of its features: two that
+    are absent have the same clr values, and are always linked.
+    """
+    shared = path.data, [fit.penalty for fit in fits], share, path.settings.seed, present
     workers = path.workers
     large = fits[0].latent is not None and fits[0].n_features > MAX_PARALLEL_LATENT_FEATURES
     # A cluster has one local job, and memory of its own.
@@ -48,9 +52,13 @@ def edge_frequencies(
 
 
 def _subsample_edges(
-    shared: tuple[NetworkInput, list[Penalty], float, int], index: int
+    shared: tuple[NetworkInput, list[Penalty], float, int, np.ndarray | None], index: int
 ) -> list[np.ndarray]:
-    data, penalties, share, seed = shared
+    data, penalties, share, seed, present = shared
     rows = subsample(data.groups, share, generator(seed, "network subsample", index))
     fitter = Fitter(data.matrix(rows), data.weights, RESAMPLE_TOLERANCE)
-    return [fit.pairs() for fit in fitter.until_failure(penalties)]
+    found = [fit.pairs() for fit in fitter.until_failure(penalties)]
+    if present is None:
+        return found
+    seen = present[rows].any(axis=0)
+    return [pairs[seen[pairs // len(seen)] & seen[pairs % len(seen)]] for pairs in found]
