@@ -23,7 +23,7 @@ from sparsecoda.data.dataset import Dataset
 from sparsecoda.data.simulate import Simulation, draw_reads, simulate
 from sparsecoda.io.readers import read
 from sparsecoda.records.network import Network
-from sparsecoda.selection.parallel import workers_for
+from sparsecoda.selection.workers import workers_for
 from sparsecoda.settings import SECTIONS, Settings
 from sparsecoda.workflows.network import build_network
 

@@ -28,8 +28,6 @@ def expected_failures(estimator):
     return {
         "check_decision_proba_consistency": NEGATIVE,
         "check_classifier_not_supporting_multiclass": NEGATIVE,
-        "check_classifier_data_not_an_array": "Both classes have exactly the same mean log-ratio, "
-        "so the largest penalty is 0, and the logistic solver certifies no fit.",
     }
 
 

@@ -13,7 +13,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import sparsecoda as coda
 from sparsecoda.cli import main
-from sparsecoda.selection.parallel import one_blas_thread, workers_for
+from sparsecoda.selection.parallel import one_blas_thread
+from sparsecoda.selection.workers import workers_for
 from sparsecoda.settings import Settings
 
 OPTIONS = {"outcome": ["glucose", "diagnosis"], "permutations": 40, "repeats": 2}

@@ -6,7 +6,7 @@ from scipy import sparse
 from sparsecoda.data.cohort import prepare
 from sparsecoda.data.dataset import Dataset
 from sparsecoda.data.simulate import simulate
-from sparsecoda.selection.parallel import workers_for
+from sparsecoda.selection.workers import workers_for
 from sparsecoda.settings import SECTIONS, Settings
 from sparsecoda.workflows.network import build_network
 

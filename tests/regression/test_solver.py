@@ -118,6 +118,15 @@ def test_tied_outcome_is_refused_by_r4_and_fitted_by_huber():
     assert coda.log_contrast_path(X, y, loss="R2").coefs[-1].any()
 
 
+@pytest.mark.parametrize("loss", NUMERIC + CLASSES)
+@pytest.mark.parametrize("transform", [np.log, coda.clr])
+def test_an_outcome_that_no_ratio_correlates_with(loss, transform):
+    X = transform(np.tile([[3.0, 1], [1, 2], [7, 5]], (4, 1)))
+    path = coda.log_contrast_path(X, np.repeat([1, 2, 1, 2], 3), loss=loss)
+    assert path.ending == "complete"
+    assert not path.coefs.any()
+
+
 def test_r4_sigma_is_about_two_thirds_of_gaussian_noise():
     X, y = gaussian(3, 4000, 4)
     assert coda.log_contrast_path(X, y, 1.0, loss="R4").sigmas[0] == pytest.approx(0.68, abs=0.03)

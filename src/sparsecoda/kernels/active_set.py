@@ -502,13 +502,15 @@ def _largest_penalty(w: Work, null: np.ndarray) -> float:
     state, terms, rows = w.state[0], w.terms, w.samples
     for i in range(rows.shape[1]):
         null[0, i], null[1, i] = rows[SCORE, i], rows[RESIDUAL, i]
-    ceiling = 0.0
+    score_norm, ceiling = math.sqrt(_dot(null[0], null[0], rows.shape[1])), 0.0
     for j in range(len(w.columns)):
         if terms[WEIGHT, j] > 0:
             pull = abs(terms[CORRELATION, j] - _along_sums(w, j, w.sums[MULTIPLIER]))
-            ceiling = max(ceiling, pull / terms[WEIGHT, j])
+            # Less than this is the null model's own rounding.
+            if pull > 1e-7 * terms[NORM, j] * score_norm:
+                ceiling = max(ceiling, pull / terms[WEIGHT, j])
     negligible = (1e-3 if state.smooth else 1e-9) * state.null_norm
-    if math.sqrt(_dot(null[0], null[0], rows.shape[1])) <= negligible:
+    if score_norm <= negligible:
         return 0.0
     penalty, rising = 0.8 * ceiling, False
     for _ in range(200):

@@ -1,17 +1,14 @@
 """The one parallel map, through which folds, subsamples and null draws all go."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
-
-from sparsecoda.extras import require_extra
-from sparsecoda.settings import Settings
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -83,18 +80,3 @@ class _OneBlasThread:
 
 
 one_blas_thread = _OneBlasThread()
-
-
-@contextmanager
-def workers_for(settings: Settings, progress: Progress | None) -> Iterator[Workers]:
-    """The workers of one run: this machine's cores, or those of a Dask cluster."""
-    progress = None if settings.quiet else progress
-    with one_blas_thread:
-        if settings.scheduler is None:
-            yield Workers(settings.jobs or -1, progress)
-            return
-        require_extra("distributed", "dask", "--scheduler")
-        from sparsecoda.selection.cluster import connect
-
-        with connect(settings.scheduler, progress) as workers:
-            yield workers

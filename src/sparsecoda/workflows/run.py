@@ -13,7 +13,8 @@ from sparsecoda.data.cohort import Cohort, prepare
 from sparsecoda.errors import InputError
 from sparsecoda.records.analysis import Analysis
 from sparsecoda.records.overview import Overview
-from sparsecoda.selection.parallel import Progress, workers_for
+from sparsecoda.selection.parallel import Progress
+from sparsecoda.selection.workers import workers_for
 from sparsecoda.settings import SECTIONS, Settings
 from sparsecoda.workflows.comparison import RANKS, compare
 from sparsecoda.workflows.inputs import name_outcome, read_inputs, with_outcome
