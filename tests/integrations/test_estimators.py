@@ -7,6 +7,7 @@ from scipy import sparse, stats
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
+from studies import planted, random_counts
 
 import sparsecoda as coda
 from sparsecoda.estimators import CLR, GraphicalLasso, LogContrastClassifier, LogContrastRegressor
@@ -200,3 +201,13 @@ def test_defaults_and_help_come_from_the_settings():
 def test_bad_input_is_explained(study, estimator, outcome, groups, message):
     with pytest.raises(coda.InputError, match=message):
         estimator.fit(study.counts, study.metadata[outcome], groups)
+
+
+def test_new_samples_on_another_scale():
+    counts = random_counts(0)
+    shares = counts.div(counts.sum(axis=1), axis=0)
+    model = LogContrastRegressor(tune="cv-min").fit(shares, planted(counts))
+    assert model.predict(counts) == pytest.approx(model.predict(shares))
+    assert CLR().fit(shares).transform(counts) == pytest.approx(CLR().fit_transform(shares))
+    with pytest.raises(coda.InputError, match="holds proportions"):
+        model.fit(counts, planted(counts)).predict(shares)

@@ -75,6 +75,26 @@ def are_proportions(values: np.ndarray) -> bool:
     return bool(totals.max() <= 101 or (totals.min() >= 0.99 * totals.max() and len(totals) > 1))
 
 
+def usual_total(values: np.ndarray) -> float | None:
+    """What a sample of proportions adds up to. None for counts."""
+    return float(np.median(values.sum(axis=1))) if are_proportions(values) else None
+
+
+def onto_scale(values: np.ndarray, total: float | None) -> np.ndarray:
+    """New samples on the scale of a training table's `usual_total`, which its zeros assume."""
+    if total is None:
+        if are_proportions(values):
+            raise InputError(
+                "The model was fitted on counts, and the new table holds proportions, whose "
+                "zeros cannot be replaced alike. Give counts, or fit on proportions."
+            )
+        return values
+    # Proportions that only lack or add some features are already on the right scale.
+    ratio = values.sum(axis=1) / total
+    is_near = (ratio > 0.02) & (ratio < 2) & ~np.array([are_counts(row) for row in values])
+    return values / np.where(is_near | (ratio == 0), 1, ratio)[:, None]
+
+
 def refuse_negative(
     values: np.ndarray, samples: Any, features: Any, source: str, remedy: str = USE_NO_TRANSFORM
 ) -> None:

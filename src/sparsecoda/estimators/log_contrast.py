@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sparsecoda.data.cohort import MIN_SAMPLES
 from sparsecoda.data.metrics import probability
-from sparsecoda.data.transforms import replaced_logs
+from sparsecoda.data.transforms import onto_scale, replaced_logs, usual_total
 from sparsecoda.errors import InputError, name_some
 from sparsecoda.estimators.base import (
     CountsEstimator,
@@ -42,6 +42,7 @@ class _LogContrast(CountsEstimator):
         self.intercept_, self.lambda_ = fit.model.intercept, fit.model.choice.lam
         self.coefficients_, self.zero_value_ = fit.coefficients(), fit.zero_value
         self.notes_ = fit.notes
+        self._total = usual_total(self._split(values)[0]) if self._takes_counts else None
         return self
 
     def _linear(self, X: Any) -> np.ndarray:
@@ -50,7 +51,7 @@ class _LogContrast(CountsEstimator):
         (beta,), (delta,) = self._split(self.coef_[None])
         used = counts[:, beta != 0]
         if self.zero_value_ is not None:
-            used = replaced_logs(used, self.zero_value_)
+            used = replaced_logs(onto_scale(counts, self._total)[:, beta != 0], self.zero_value_)
             warn_of_empty_samples(counts)
         return self.intercept_ + used @ beta[beta != 0] + covariates @ delta
 

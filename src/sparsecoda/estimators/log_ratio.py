@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sparsecoda.data.transforms import clr, default_zero_value
+from sparsecoda.data.transforms import clr, default_zero_value, onto_scale, usual_total
 from sparsecoda.estimators.base import CountsEstimator, warn_of_empty_samples, with_parameters
 
 
@@ -34,7 +34,7 @@ class CLR(OneToOneFeatureMixin, TransformerMixin, CountsEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """A transformer cannot drop rows, so a sample with no reads becomes zeros, and warns."""
         check_is_fitted(self)
-        return self._ratios(self._validated(X, reset=False))
+        return self._ratios(onto_scale(self._validated(X, reset=False), self._total))
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """As `fit`, then `transform`, but checks X only once."""
@@ -43,6 +43,7 @@ class CLR(OneToOneFeatureMixin, TransformerMixin, CountsEstimator):
     def _learn(self, X: Any) -> np.ndarray:
         counts = self._validated(X, reset=True)
         self.zero_value_ = self._settings().zero_value or default_zero_value(counts)
+        self._total = usual_total(counts)
         return counts
 
     def _ratios(self, counts: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from sparsecoda.data.dataset import Dataset
 from sparsecoda.data.metrics import metrics_for, probability
 from sparsecoda.data.outcomes import signs_of
 from sparsecoda.data.taxonomy import clades_at, lineages
-from sparsecoda.data.transforms import are_counts, are_proportions, refuse_negative, replaced_logs
+from sparsecoda.data.transforms import are_counts, onto_scale, refuse_negative, replaced_logs
 from sparsecoda.errors import InputError, count_of, name_some
 from sparsecoda.records.regression import METRIC_NAMES, Regression
 
@@ -93,18 +93,7 @@ class Predictor:
             return data.matrix
         counts = data.matrix.toarray()
         refuse_negative(counts, data.samples, data.features, "The new table", "Give raw counts.")
-        if self.total is None:
-            if are_proportions(counts):
-                raise InputError(
-                    "The model was fitted on counts, and the new table holds proportions, whose "
-                    "zeros cannot be replaced alike. Give counts, or fit on proportions."
-                )
-            return data.matrix
-        # Proportions that only lack or add some features are already on the right scale.
-        ratio = counts.sum(axis=1) / self.total
-        is_near = (ratio > 0.02) & (ratio < 2) & ~np.array([are_counts(row) for row in counts])
-        ratio[is_near | (ratio == 0)] = 1
-        return sparse.csr_array(counts / ratio[:, None])
+        return sparse.csr_array(onto_scale(counts, self.total))
 
     def _covariates(self, data: Dataset, metadata: pd.DataFrame | None) -> np.ndarray:
         if metadata is None and self.coding.classes:

@@ -6,7 +6,7 @@ import pandas as pd
 from sparsecoda.data.cohort import Cohort
 from sparsecoda.data.metrics import probability
 from sparsecoda.data.taxonomy import clades_at, lineages
-from sparsecoda.data.transforms import are_counts
+from sparsecoda.data.transforms import are_counts, usual_total
 from sparsecoda.errors import InputError
 from sparsecoda.records.prediction import Predictor, labels_of
 from sparsecoda.records.regression import Regression
@@ -60,8 +60,7 @@ def build_predictor(cohort: Cohort, settings: Settings) -> Predictor:
         codes, taxa = clades_at(data.taxonomy, features, settings.level)
         table["term"] = taxa.index[codes]
         table["lineage"] = np.array(lineages(taxa, taxa.index), dtype=object)[codes]
-    proportions = cohort.zero_value is not None and cohort.depth is None
-    total = float(np.median(cohort.counts.sum(axis=1))) if proportions else None
+    total = None if cohort.zero_value is None else usual_total(cohort.counts)
     whole = bool(are_counts(cohort.counts))
     return Predictor(table, settings.level, cohort.zero_value, total, cohort.coding, whole)
 
