@@ -17,5 +17,6 @@ OPTIONS: dict[str, Any] = {
 }
 
 kernel = njit(cache=True, nogil=True, **OPTIONS)
-# Called only from kernels in the same file, which cache it with themselves.
-subroutine = njit(**OPTIONS)
+# Called only from kernels in the same file, which cache it with themselves. Unless it is inlined,
+# the run that compiles it calls another copy than later runs do, and rounds differently.
+subroutine = njit(forceinline=True, **OPTIONS)

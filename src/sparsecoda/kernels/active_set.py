@@ -63,7 +63,7 @@ class Work(NamedTuple):
 # Nothing here allocates, so reference counting is off: it would cost more than the short loops.
 _jit: Any = partial(njit, _nrt=False, **OPTIONS)
 _entry = _jit(cache=True, nogil=True)
-_inner = _jit(no_cpython_wrapper=True)
+_inner = _jit(no_cpython_wrapper=True, forceinline=True)
 
 
 @_inner

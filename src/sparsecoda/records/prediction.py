@@ -66,15 +66,16 @@ class Predictor:
     def _terms_of(self, data: Dataset) -> pd.Series:
         """The term that each of the new features counts towards, or NaN."""
         known = self.features.set_index("feature")["term"]
-        terms = known.reindex(data.features)
-        terms = terms.fillna(data.features.to_series().where(data.features.isin(known)))
+        terms = known.astype(object).reindex(data.features)
+        is_term = data.features.isin(known) & terms.isna().to_numpy()
+        terms[is_term] = data.features[is_term]
         if self.level is not None and data.taxonomy is not None:
             codes, taxa = clades_at(data.taxonomy, data.features, self.level)
             by_lineage = self.features.drop_duplicates("lineage").set_index("lineage")["term"]
             placed = by_lineage.reindex(lineages(taxa, taxa.index)).iloc[codes]
             # An id such as Otu001 can be another organism in another run.
             has_lineage = data.features.isin(data.taxonomy.index)
-            terms = placed.set_axis(data.features).where(has_lineage, terms)
+            terms[has_lineage] = placed.to_numpy()[has_lineage]
         if terms.isna().all():
             raise InputError(
                 f"The new table has none of the training features. It has "
