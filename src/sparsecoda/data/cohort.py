@@ -82,6 +82,7 @@ class Cohort:
 def prepare(data: Dataset, settings: Settings, min_samples: int = MIN_SAMPLES) -> Cohort:
     """Sort by id, join the metadata, leave out unusable samples and absent features."""
     table = data.sources.get("table", {}).get("path", "The table")
+    data.refuse_if_too_large()
     rows, columns = data.samples.argsort(), data.features.argsort()
     samples, features = data.samples[rows], data.features[columns]
     counts = data.matrix[rows][:, columns].toarray()

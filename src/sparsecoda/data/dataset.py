@@ -7,9 +7,12 @@ import pandas as pd
 from scipy import sparse
 
 from sparsecoda.data.phylogeny import Tree
+from sparsecoda.errors import InputError
 
 # Larger tables stay sparse inside the DataFrame.
 MAX_DENSE_CELLS = 20_000_000
+# An analysis holds several dense copies, each of 4 GB at this size.
+MAX_ANALYSED_CELLS = 500_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +41,15 @@ class Dataset:
         if len(self.samples) * len(self.features) <= MAX_DENSE_CELLS:
             return pd.DataFrame(self.matrix.toarray(), self.samples, self.features, copy=False)
         return pd.DataFrame.sparse.from_spmatrix(self.matrix, self.samples, self.features)
+
+    def refuse_if_too_large(self) -> None:
+        """Call this before making the table dense."""
+        if len(self.samples) * len(self.features) > MAX_ANALYSED_CELLS:
+            raise InputError(
+                f"The table has {len(self.samples):,} samples × {len(self.features):,} features, "
+                f"and an analysis can hold {MAX_ANALYSED_CELLS:,} cells. Remove rare features "
+                "from it first."
+            )
 
     def __repr__(self) -> str:
         parts = [f"{len(self.samples):,} samples × {len(self.features):,} features"]

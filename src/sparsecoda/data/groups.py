@@ -24,6 +24,8 @@ PERMUTATIONS = 200
 MIN_Z_SCORE = 4.0
 # Keeps the samples' correlation matrix invertible where they outnumber the features.
 RIDGE = 0.1
+# The search takes time as the cube of the samples, so a larger study lends it this many.
+MAX_SAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -109,10 +111,11 @@ def find_groupings(
     }
     if not candidates:
         return []
-    similarity = _similarity(log_ratios())
+    rows = np.sort(np.random.default_rng(0).permutation(len(metadata))[:MAX_SAMPLES])
+    similarity = _similarity(log_ratios()[rows])
     found = []
     for name, codes in candidates.items():
-        likeness, z_score = _likeness(similarity, codes)
+        likeness, z_score = _likeness(similarity, pd.factorize(codes[rows])[0])
         if z_score >= MIN_Z_SCORE:
             found.append(Grouping(name, likeness, without_case(metadata[name]).nunique()))
 
@@ -148,7 +151,7 @@ def _likeness(similarity: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
     """The mean similarity within sets above that of permuted samples, and its z-score."""
     n_samples, n_sets = len(codes), codes.max() + 1
     first, second = np.nonzero(codes[:, None] == codes)
-    weights = 1 / np.bincount(codes)[codes[first]] / (n_samples - n_sets)
+    weights = 1 / np.bincount(codes)[codes[first]] / max(n_samples - n_sets, 1)
 
     def within_sets(order: np.ndarray) -> float:
         return float(similarity[order[first], order[second]] @ weights)

@@ -92,6 +92,7 @@ class Predictor:
                     "Transform it as the training table was."
                 )
             return data.matrix
+        data.refuse_if_too_large()
         counts = data.matrix.toarray()
         refuse_negative(counts, data.samples, data.features, "The new table", "Give raw counts.")
         return sparse.csr_array(onto_scale(counts, self.total))

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from studies import random_counts
+
+import sparsecoda as coda
+from sparsecoda.data.cohort import prepare
+from sparsecoda.settings import Settings
+
+CAPPED = """
+import resource, numpy as np, scipy.sparse, sparsecoda as coda, sparsecoda.workflows.run
+pages = int(open("/proc/self/statm").read().split()[0])
+cap = pages * resource.getpagesize() + 400 * 2**20
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+for table in (scipy.sparse.eye_array(30_000), np.ones((6, 30_000))):
+    try:
+        coda.fit_network(table, classic=True, jobs=1)
+    except coda.InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+def test_oversized_analyses_are_refused_before_allocating():
+    table, network = subprocess.check_output([sys.executable, "-c", CAPPED]).splitlines()
+    assert b"can hold 500,000,000 cells" in table
+    assert b"can hold 20,000 features" in network
+
+
+def test_subjects_are_found_among_many_samples():
+    subjects = np.arange(12_000) // 3
+    counts = random_counts(0, 12_000, 30, subjects)
+    data = coda.read(counts, metadata=pd.DataFrame({"who": subjects}, counts.index))
+    assert prepare(data, Settings()).group == "who"
