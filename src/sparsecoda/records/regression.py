@@ -131,6 +131,9 @@ class Regression:
         )
         if self.predicts:
             verdict = f"The taxa predict {name} better than {baseline}: {evidence}."
+        elif row["gain_low"] > 0:
+            verdict = f"For {name} the taxa gain on {baseline}, but it is too little to rely on: "
+            verdict += f"{evidence}."
         else:
             verdict = (
                 f"The taxa are not shown to predict {name} better than {baseline}: {evidence}."
