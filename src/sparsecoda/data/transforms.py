@@ -58,7 +58,7 @@ def mclr(counts: Any) -> Any:
 def default_zero_value(values: np.ndarray) -> float:
     """Half a read or, on a finer scale, half the smallest positive value."""
     smallest = float(values.min(where=values > 0, initial=np.inf))
-    return (smallest if are_proportions(values) else min(smallest, 1.0)) / 2
+    return smallest / 2 if smallest <= 1 or are_proportions(values) else 0.5
 
 
 def are_counts(values: np.ndarray) -> np.bool_:
