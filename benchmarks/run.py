@@ -13,7 +13,7 @@ from importlib import import_module
 
 from harness.report import describe_machine
 
-SUITES = ["glasso", "latent", "regression", "trac", "floor", "commands"]
+SUITES = ["glasso", "latent", "regression", "trac", "floor", "commands", "features"]
 
 
 def main() -> None:

@@ -24,6 +24,7 @@ from sparsecoda.kernels import OPTIONS
 # The rows of `Work.samples`, `.terms`, `.slots`, `.sums` and `.indices`. Few tables, not many
 # vectors, keep calls cheap and compilation short.
 TARGET, LOWER, UPPER, RESIDUAL, SCORE, PRICED_SCORE, CURVATURE, FACTORED, SHIFT = range(9)
+NULL_SCORE, NULL_RESIDUAL = range(9, 11)
 WEIGHT, SHARE, COEF, SIGN, NORM, MEAN, CORRELATION, PRICED_AT, VIOLATION = range(9)
 GRADIENT, DIRECTION, SPARE = range(3)
 MULTIPLIER, EXCESS, CHANGE = range(3)
@@ -33,9 +34,12 @@ STATE = np.dtype(
     [(name, np.int64) for name in ("n_samples", "smooth", "quadratic", "concomitant", "max_steps")]
     + [(name, np.int64) for name in ("n_active", "position", "n_outputs", "ending")]
     + [(name, np.float64) for name in ("tol", "kappa", "drift", "effort", "largest")]
-    + [(name, np.float64) for name in ("sigma", "sigma_slope", "null_sigma", "null_norm")]
+    + [(name, np.int64) for name in ("stage", "attempts")]
+    + [(name, np.float64) for name in ("penalty", "sigma", "null_sigma", "null_norm")]
+    + [(name, np.float64) for name in ("low", "high", "last_square", "last_surplus", "sigma_slope")]
 )
 
+START, NULL_MODEL, LARGEST, PATH = range(4)
 RUNNING, COMPLETE, ENOUGH_TERMS, SIGMA_ZERO, NOT_CONVERGED = range(5)
 
 STIFFNESS = 1e4  # κ over the largest squared column norm: each step shrinks Cθ this much
@@ -43,6 +47,8 @@ NEVER = -1e300
 NO_ENTRY = 1e150  # a penalty at which no column enters
 ROUNDING_ALLOWANCE = 100  # the gap over `tol` that will do once steps no longer shrink it
 COLLAPSED = 1e-4  # σ over the null model's, below which σ counts as zero
+MAX_ATTEMPTS = 200  # solves in search of one σ, or of the largest penalty
+MAX_DESCENTS = 60  # to a millionth of the first guess at the largest penalty, which is then 0
 EFFORT_PER_CALL = 2e8  # multiplications between returns to Python, so that Ctrl-C works
 
 
@@ -426,7 +432,8 @@ def _newton_step(w: Work) -> bool:
     return step == 1 or (state.smooth and step > 0.5)
 
 
-@_inner
+# Written into its one caller, so that it is not also compiled on its own.
+@_jit(inline="always")
 def _solve(w: Work, penalty: float) -> float:
     """Solve at the present σ, from the present coefficients. Returns the gap."""
     state, terms, active = w.state[0], w.terms, w.indices[ACTIVE]
@@ -462,76 +469,89 @@ def _solve(w: Work, penalty: float) -> float:
 
 
 @_inner
-def _solve_with_scale(w: Work, penalty: float) -> float:
-    """Solve for θ and σ together. σ is left at 0 if it collapses.
+def _scale_is_settled(w: Work, surplus: float) -> bool:
+    """Whether σ fits the last solution. If not, move it, or end the path where it collapses.
 
-    ‖u‖² − nσ² is piecewise linear in σ², so the secant method ends after a few solves.
+    The surplus ‖u‖²/n − σ² is piecewise linear in σ², so the secant method ends after a few solves.
     """
-    state, score, n = w.state[0], w.samples[SCORE], w.state[0].n_samples
-    low, high, last_square, last_surplus = 0.0, math.inf, 0.0, 0.0
-    for attempt in range(200):
-        square = state.sigma**2
-        gap = _solve(w, penalty * state.sigma)
-        surplus = _dot(score, score, n) / n - square
-        if not state.concomitant or gap == math.inf:
-            return gap
-        if abs(surplus) <= 10 * state.tol * square:
-            return gap + abs(surplus) / square
-        if surplus < 0 and state.sigma <= COLLAPSED * state.null_sigma:
-            state.sigma = 0.0
-            break
-        low, high = (square, high) if surplus > 0 else (low, square)
-        if attempt:
-            state.sigma_slope = min((surplus - last_surplus) / (square - last_square), -1e-6)
-        last_square, last_surplus = square, surplus
-        square = min(max(square - surplus / state.sigma_slope, square / 25), square * 4)
-        if not low < square < high:
-            square = math.sqrt(low * high)
-        state.sigma = math.sqrt(square)
-        _respond(w, 0.0)
-    return math.inf
+    state = w.state[0]
+    square = state.sigma**2
+    if abs(surplus) <= 10 * state.tol * square:
+        return True
+    if surplus < 0 and state.sigma <= COLLAPSED * state.null_sigma:
+        state.ending = SIGMA_ZERO
+    if state.attempts > 1:
+        slope = (surplus - state.last_surplus) / (square - state.last_square)
+        state.sigma_slope = min(slope, -1e-6)
+    else:
+        state.low, state.high = 0.0, math.inf
+    state.low, state.high = (square, state.high) if surplus > 0 else (state.low, square)
+    state.last_square, state.last_surplus = square, surplus
+    square = min(max(square - surplus / state.sigma_slope, square / 25), square * 4)
+    if not state.low < square < state.high:
+        square = math.sqrt(state.low * state.high)
+    state.sigma = math.sqrt(square)
+    return False
 
 
 @_inner
-def _largest_penalty(w: Work, null: np.ndarray) -> float:
-    """The smallest penalty at which the present, null model is optimal, or NaN if not found.
-
-    Any solution θ bounds it from below by gᵀθ / ‖wθ‖₁, where g is the null model's gradient.
-    Solving again at that bound (Dinkelbach's iteration) ends on the true value.
-    """
+def _begin_largest(w: Work) -> bool:
+    """Keep the null model, and guess the largest penalty. True if no column can ever enter."""
     state, terms, rows = w.state[0], w.terms, w.samples
     for i in range(rows.shape[1]):
-        null[0, i], null[1, i] = rows[SCORE, i], rows[RESIDUAL, i]
-    score_norm, ceiling = math.sqrt(_dot(null[0], null[0], rows.shape[1])), 0.0
+        rows[NULL_SCORE, i], rows[NULL_RESIDUAL, i] = rows[SCORE, i], rows[RESIDUAL, i]
+    score_norm, ceiling = math.sqrt(_dot(rows[SCORE], rows[SCORE], rows.shape[1])), 0.0
     for j in range(len(w.columns)):
         if terms[WEIGHT, j] > 0:
             pull = abs(terms[CORRELATION, j] - _along_sums(w, j, w.sums[MULTIPLIER]))
             # Less than this is the null model's own rounding.
             if pull > 1e-7 * terms[NORM, j] * score_norm:
                 ceiling = max(ceiling, pull / terms[WEIGHT, j])
-    negligible = (1e-3 if state.smooth else 1e-9) * state.null_norm
-    if score_norm <= negligible:
-        return 0.0
-    penalty, rising = 0.8 * ceiling, False
-    for _ in range(200):
-        if penalty <= 1e-6 * ceiling:
-            return 0.0
-        if _solve(w, penalty) == math.inf:
-            break
-        gain, norm = 0.0, 1e-300
-        for i in range(rows.shape[1]):
-            gain += (null[0, i] - rows[SCORE, i]) * (null[1, i] - rows[RESIDUAL, i])
-        for a in range(state.n_active):
-            j = w.indices[ACTIVE, a]
-            if abs(terms[COEF, j]) * terms[NORM, j] > 1e-9 * state.null_norm:
-                norm += abs(terms[COEF, j]) * terms[WEIGHT, j]
-        if norm > 1e-300 and gain > 1e-10 * penalty * norm:
-            penalty, rising = penalty + gain / norm, True
-        elif rising:
-            return penalty / state.sigma
-        else:
-            penalty *= 0.8
-    return math.nan
+    state.null_sigma, state.penalty = state.sigma, 0.8 * ceiling / state.sigma
+    return ceiling == 0 or score_norm <= (1e-3 if state.smooth else 1e-9) * state.null_norm
+
+
+@_inner
+def _largest_is_found(w: Work) -> bool:
+    """Move towards the smallest penalty at which the null model is optimal.
+
+    Any solution θ bounds it from below by gᵀθ / ‖wθ‖₁, where g is the null model's gradient.
+    Solving again at that bound (Dinkelbach's iteration) ends on the true value.
+    """
+    state, terms, rows = w.state[0], w.terms, w.samples
+    gain, norm = 0.0, 1e-300
+    for i in range(rows.shape[1]):
+        moved = rows[NULL_RESIDUAL, i] - rows[RESIDUAL, i]
+        gain += (rows[NULL_SCORE, i] - rows[SCORE, i]) * moved / state.sigma
+    for a in range(state.n_active):
+        j = w.indices[ACTIVE, a]
+        if abs(terms[COEF, j]) * terms[NORM, j] > 1e-9 * state.null_norm:
+            norm += abs(terms[COEF, j]) * terms[WEIGHT, j]
+    if norm > 1e-300 and gain > 1e-10 * state.penalty * norm:
+        state.penalty = state.largest = state.penalty + gain / norm
+        return False
+    state.penalty *= 0.8
+    return state.largest > 0 or state.attempts > MAX_DESCENTS
+
+
+@_inner
+def _record(w: Work, gap: float, coefs: np.ndarray, fits: np.ndarray) -> int:
+    """Write the solution at the next position. Returns its number of penalised terms."""
+    state, terms, score = w.state[0], w.terms, w.samples[SCORE]
+    at, n_terms = state.position, 0
+    fits[0, at], fits[1, at] = gap, state.sigma
+    fits[2, at] = math.sqrt(_dot(score, score, len(score)))
+    for a in range(state.n_active):
+        j = w.indices[ACTIVE, a]
+        reach = max(terms[NORM, j], math.sqrt(state.kappa) * 1e-4) * abs(terms[COEF, j])
+        if reach > 1e-11 * state.null_norm or w.starts[j] == w.starts[j + 1]:
+            if w.indices[OUTPUT, j] < 0:
+                w.indices[OUTPUT, j] = state.n_outputs
+                state.n_outputs += 1
+            coefs[at, w.indices[OUTPUT, j]] = terms[COEF, j]
+            n_terms += terms[WEIGHT, j] > 0
+    state.position += 1
+    return n_terms
 
 
 @_entry
@@ -588,45 +608,44 @@ def follow_path(
     """Solve at each penalty, or each fraction of the largest, until an ending or out of effort.
 
     Column j's coefficients go to column OUTPUT[j] of `coefs`. `fits` has a column for each
-    penalty: its gap, σ and ‖u‖. It is at least n wide, as it first holds the null model.
+    penalty: its gap, σ and ‖u‖. The stages share one call of `_solve`, since each further call
+    would compile all of it again.
     """
     state, terms, score = w.state[0], w.terms, w.samples[SCORE]
     state.effort = 0.0
-    if state.position == 0:
-        state.kappa = state.kappa if state.kappa > 0 else 1.0
-        _respond(w, 0.0)
-        state.null_norm = math.sqrt(_dot(score, score, len(score)))
-        for j in range(len(w.columns)):
-            movable = terms[NORM, j] > 0 or w.starts[j] < w.starts[j + 1]
-            if terms[WEIGHT, j] == 0 and movable:
-                w.indices[ACTIVE, state.n_active], terms[SIGN, j] = j, 1.0
-                _extend_factor(w, state.n_active)
-                state.n_active += 1
-        if state.sigma == 0 or _solve_with_scale(w, NO_ENTRY) == math.inf:
-            state.ending = NOT_CONVERGED if state.sigma else SIGMA_ZERO
-            return
-        state.null_sigma, state.largest = state.sigma, _largest_penalty(w, fits)
-    while state.ending == RUNNING and (state.effort < EFFORT_PER_CALL or state.position == 0):
-        at = state.position
-        penalty = grid[at] * state.largest if relative else grid[at]
-        if penalty >= state.largest:
-            # The model is the same at any larger penalty, and there no column is on its bound.
-            penalty = 1.01 * state.largest if state.largest else NO_ENTRY
-        gap = math.inf if math.isnan(state.largest) else _solve_with_scale(w, penalty)
-        if gap == math.inf:
-            state.ending = NOT_CONVERGED if state.sigma else SIGMA_ZERO
-            return
-        fits[0, at], fits[1, at], n_terms = gap, state.sigma, 0
-        fits[2, at] = math.sqrt(_dot(score, score, len(score)))
-        for a in range(state.n_active):
-            j = w.indices[ACTIVE, a]
-            reach = max(terms[NORM, j], math.sqrt(state.kappa) * 1e-4) * abs(terms[COEF, j])
-            if reach > 1e-11 * state.null_norm or w.starts[j] == w.starts[j + 1]:
-                if w.indices[OUTPUT, j] < 0:
-                    w.indices[OUTPUT, j] = state.n_outputs
-                    state.n_outputs += 1
-                coefs[at, w.indices[OUTPUT, j]] = terms[COEF, j]
-                n_terms += terms[WEIGHT, j] > 0
-        state.position += 1
-        if state.position == len(grid) or n_terms >= max_terms:
-            state.ending = COMPLETE if state.position == len(grid) else ENOUGH_TERMS
+    while state.ending == RUNNING and state.effort < EFFORT_PER_CALL:
+        if state.stage == START or state.attempts:
+            _respond(w, 0.0)
+        if state.stage == START:
+            state.kappa = state.kappa if state.kappa > 0 else 1.0
+            state.null_norm = math.sqrt(_dot(score, score, len(score)))
+            for j in range(len(w.columns)):
+                movable = terms[NORM, j] > 0 or w.starts[j] < w.starts[j + 1]
+                if terms[WEIGHT, j] == 0 and movable:
+                    w.indices[ACTIVE, state.n_active], terms[SIGN, j] = j, 1.0
+                    _extend_factor(w, state.n_active)
+                    state.n_active += 1
+            state.stage, state.penalty = NULL_MODEL, NO_ENTRY
+        elif state.stage == PATH:
+            state.penalty = grid[state.position] * (state.largest if relative else 1.0)
+            if state.penalty >= state.largest:
+                # The model is the same at any larger penalty, and there no column is on its bound.
+                state.penalty = 1.01 * state.largest if state.largest else NO_ENTRY
+
+        gap = _solve(w, state.penalty * state.sigma)
+        state.attempts += 1
+        surplus = _dot(score, score, len(score)) / state.n_samples - state.sigma**2
+        surplus *= state.concomitant
+        if gap == math.inf or state.attempts > MAX_ATTEMPTS:
+            state.ending = NOT_CONVERGED
+        elif state.stage == LARGEST:
+            if _largest_is_found(w):
+                state.stage, state.attempts = PATH, 0
+        elif _scale_is_settled(w, surplus):
+            state.attempts = 0
+            if state.stage == NULL_MODEL:
+                state.stage = PATH if _begin_largest(w) else LARGEST
+                continue
+            n_terms = _record(w, gap + abs(surplus) / state.sigma**2, coefs, fits)
+            if state.position == len(grid) or n_terms >= max_terms:
+                state.ending = COMPLETE if state.position == len(grid) else ENOUGH_TERMS

@@ -147,7 +147,7 @@ class ContrastProblem:
         work = self._workspace(y - centre, loss, tol, max_steps)
         kernel.load(work, self.design, rows, np.full(2 * len(self.design) + 1, -1))
         coefs = np.zeros((len(grid), len(self.design)))
-        fits = np.empty((3, max(len(grid), work.samples.shape[1])))
+        fits = np.empty((3, len(grid)))
         steps, state = grid / (1 if relative else loss.factor), work.state[0]
         while state["ending"] == kernel.RUNNING:
             kernel.follow_path(work, steps, relative, max_terms, coefs, fits)
@@ -177,7 +177,7 @@ class ContrastProblem:
         # More columns than this are never independent; the rest is room for those coming in.
         capacity = 2 * (n_samples + self.n_sums) + 8 + int(np.count_nonzero(self.weights == 0))
         capacity = min(n_columns, capacity)
-        samples, terms = _by_cache_line(9, n_samples), np.zeros((9, n_columns + 3))
+        samples, terms = _by_cache_line(11, n_samples), np.zeros((9, n_columns + 3))
         samples.fill(0)
         real = samples[:, :n_samples]
         real[kernel.TARGET], real[kernel.LOWER], real[kernel.UPPER] = loss.rows(y)
@@ -190,6 +190,7 @@ class ContrastProblem:
         first["tol"], first["max_steps"] = tol, max_steps or 500 + 20 * capacity
         first["sigma"] = first["null_sigma"] = np.sqrt(y @ y / n_samples) if loss.concomitant else 1
         first["n_samples"], first["sigma_slope"] = n_samples, -1
+        first["ending"] = kernel.RUNNING if first["sigma"] else kernel.SIGMA_ZERO
         return kernel.Work(
             _by_cache_line(n_columns, n_samples),
             samples,

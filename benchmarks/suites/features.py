@@ -1,0 +1,88 @@
+"""Every feature on simulated studies of several shapes, the furthest from its yardstick first."""
+
+import json
+
+from harness.measure import chosen, measure
+from harness.peers import PRODUCT
+from harness.report import table
+
+from sparsecoda.settings import DEFAULTS, SECTIONS, options_in
+
+TIME_LIMIT = 60
+WIDE, TALL = (120, 1200), (1500, 150)
+CHOICES = {name: option.choices for name, option in options_in(SECTIONS["analyze"]).items()}
+FOR_CLASSES = ("logistic", "squared-hinge", "huber-hinge")
+
+
+def _regressions() -> dict[str, dict]:
+    found = {
+        f"{loss}, {tune}": {"loss": loss, "tune": tune}
+        | ({"outcome": "diagnosis"} if loss in FOR_CLASSES else {})
+        for loss in CHOICES["loss"]
+        for tune in CHOICES["tune"]
+        if tune != "cv-min"
+    }
+    for loss in ("huber", "concomitant-huber"):
+        found[f"{loss}, 30% outliers"] = {"loss": loss, "outcome": "outliers"}
+    return found | {
+        "trac": {"trac": True},
+        "trac, classes": {"trac": True, "outcome": "diagnosis"},
+        "covariate": {"covariate": "age"},
+        "zero sums within genus": {"zero_sum_within": "genus"},
+    }
+
+
+def _networks() -> dict[str, dict]:
+    models = {"": {}, ", rank 2": {"rank": 2}, ", μ = 6": {"mu": 6}}
+    found = {
+        f"{rule}{name}": {"select": rule, **model}
+        for rule in CHOICES["select"]
+        for name, model in models.items()
+    }
+    return found | {
+        f"{DEFAULTS.select}, rank by eBIC": {"latent": True},
+        f"{DEFAULTS.select}, dense clusters": {"graph": "cluster"},
+    }
+
+
+FEATURES = {
+    **{f"regress {name}": ("regression", options) for name, options in _regressions().items()},
+    **{f"network {name}": ("network", options) for name, options in _networks().items()},
+    "analyze": ("analysis", {}),
+    "graphical_lasso_path, λ = 0.1": ("glasso", {"lam": 0.1}),
+    "latent_graphical_lasso, λ = 0.15, μ = 4": ("latent", {"lam": 0.15, "mu": 4}),
+    "latent_graphical_lasso, λ = 0.3, rank 4": ("latent", {"lam": 0.3, "rank": 4}),
+    "robust_pca": ("robust_pca", {}),
+    **{
+        name: ("estimator", {"name": name, "outcome": outcome})
+        for name, outcome in (
+            ("LogContrastRegressor", "glucose"),
+            ("LogContrastClassifier", "diagnosis"),
+        )
+    },
+    **{step: ("result", {"step": step}) for step in ("save", "load", "predict")},
+}
+
+
+def run(only: list[str]) -> str:
+    rows = []
+    for name, (feature, options) in chosen(FEATURES, only):
+        for n_samples, n_features in (WIDE, TALL):
+            inputs = {"feature": feature, "options": json.dumps(options)}
+            inputs |= {"n_samples": n_samples, "n_features": n_features}
+            found = measure(PRODUCT, "features.run", inputs, TIME_LIMIT)
+            row = {"Feature": name, "Samples × features": f"{n_samples:,} × {n_features:,}"}
+            if found is None:
+                row |= {"Seconds": f"> {TIME_LIMIT}", "Yardsticks": "", "Peak MB": ""}
+                rows.append((TIME_LIMIT, row))
+                continue
+            multiple = found.seconds / found.outputs["yardstick"]
+            row |= {"Seconds": f"{found.seconds:.3g}", "Yardsticks": f"{multiple:,.0f}"}
+            rows.append((found.seconds, row | {"Peak MB": f"{found.peak_mb:.0f}"}))
+    if not rows:
+        return "## Every feature\n\nNo workload was chosen."
+    rows.sort(key=lambda pair: -pair[0])
+    return (
+        f"## Every feature\n\n{table([row for _, row in rows])}\n\nOne core, slowest first. A "
+        "yardstick is one SVD of the table or, for networks, one eigendecomposition of S."
+    )

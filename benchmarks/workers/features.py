@@ -1,0 +1,78 @@
+"""Each feature on a simulated study of a given shape, and a dense factorisation as its yardstick."""
+
+import json
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+import sparsecoda as coda
+
+OUTLIER_SHARE = 0.3
+
+
+def study(n_samples, n_features, graph="chain"):
+    data = coda.datasets.simulate(int(n_samples), int(n_features), graph=graph, seed=11).data
+    rng = np.random.default_rng(11)
+    wild = 20 * rng.standard_normal(n_samples) * (rng.random(n_samples) < OUTLIER_SHARE)
+    data.metadata["outliers"] = data.metadata["glucose"] + wild * data.metadata["glucose"].std()
+    data.metadata["age"] = rng.normal(50, 10, n_samples)
+    return data
+
+
+def regression(data, folder, outcome="glucose", **options):
+    return lambda: coda.fit_regression(data, outcome, jobs=1, group="none", **options)
+
+
+def network(data, folder, **options):
+    return lambda: coda.fit_network(data, jobs=1, group="none", **options)
+
+
+def analysis(data, folder, **options):
+    return lambda: coda.analyze(data, jobs=1, group="none", **options)
+
+
+def estimator(data, folder, name, outcome="glucose"):
+    return lambda: getattr(coda.estimators, name)().fit(data.counts, data.metadata[outcome])
+
+
+def glasso(data, folder, lam):
+    S = np.corrcoef(coda.clr(data.counts), rowvar=False)
+    return lambda: coda.graphical_lasso_path(S, [lam])
+
+
+def latent(data, folder, lam, **size):
+    S = np.corrcoef(coda.clr(data.counts), rowvar=False)
+    return lambda: coda.latent_graphical_lasso(S, lam, **size)
+
+
+def robust_pca(data, folder):
+    X = coda.clr(data.counts).to_numpy()
+    return lambda: coda.robust_pca(X - X.mean(axis=0))
+
+
+def result(data, folder, step):
+    """Saving with the report, loading, or predicting."""
+    found = coda.analyze(data, group="none", outcome=["glucose", "diagnosis"])
+    found.save(folder / "out")
+    return {
+        "save": lambda: found.save(folder / "out"),
+        "load": lambda: coda.load(folder / "out"),
+        "predict": lambda: found.predict(data.counts),
+    }[step]
+
+
+def run(timed, feature, options, n_samples, n_features):
+    """The yardstick is one SVD of the table, or for networks one eigendecomposition of S."""
+    options, prepare = json.loads(str(options)), globals()[str(feature)]
+    data = study(n_samples, n_features, options.pop("graph", "chain"))
+    with tempfile.TemporaryDirectory() as folder:
+        coda.analyze(study(40, 12), outcome="glucose", permutations=1)
+        timed(prepare(data, Path(folder), **options), warm_up=lambda: None)
+    X = coda.clr(data.counts).to_numpy()
+    is_square = feature in ("network", "analysis", "glasso", "latent")
+    matrix, decompose = (X.T @ X, np.linalg.eigh) if is_square else (X, np.linalg.svdvals)
+    start = perf_counter()
+    decompose(matrix)
+    return {"yardstick": perf_counter() - start}
