@@ -15,6 +15,7 @@ from network_problems import (
 from scipy.linalg import block_diag
 
 from sparsecoda.errors import ConvergenceError, InputError
+from sparsecoda.solvers.covariance import Covariance
 from sparsecoda.solvers.glasso import graphical_lasso_path
 from sparsecoda.solvers.latent import LatentSolver, latent_graphical_lasso
 
@@ -106,7 +107,7 @@ def test_rank_zero_is_the_graphical_lasso():
 
 def test_a_solver_takes_penalties_in_any_order():
     S = random_correlation(30, 50, "chain")
-    solver = LatentSolver(S)
+    solver = LatentSolver(Covariance(S))
     for lam, mu in [(0.5, 5), (0.1, 0.3), (0.9, 50), (0.05, 0.8), (0.05, 0.7), (0.3, 2), (0.3, 2)]:
         assert_fit_optimal(S, solver.solve(lam, mu))
 
@@ -114,7 +115,7 @@ def test_a_solver_takes_penalties_in_any_order():
 @pytest.mark.parametrize("rank", [1, 2, 4])
 def test_a_rank_gets_the_geometric_midpoint_of_its_interval(rank):
     S = random_correlation(40, 30, "chain")
-    solver = LatentSolver(S)
+    solver = LatentSolver(Covariance(S))
 
     def where_rank_exceeds(count):
         low, high = 0.1, 30
@@ -132,7 +133,7 @@ def test_a_rank_gets_the_geometric_midpoint_of_its_interval(rank):
 
 def test_a_rank_is_followed_along_a_path():
     S = random_correlation(20, 50, "counts")
-    solver = LatentSolver(S)
+    solver = LatentSolver(Covariance(S))
     for lam in [0.9, 0.6, 0.55, 0.2, 0.05]:
         fit = solver.solve_rank(lam, 2)
         assert (fit.rank, fit.skipped_rank) == (2, None)
@@ -162,7 +163,7 @@ def test_a_rank_that_the_data_do_not_hold_is_refused(S, highest):
 
 def test_a_problem_without_a_solution_is_never_passed_off():
     S = random_correlation(5, 12)
-    fit = LatentSolver(S).solve(0, 1)
+    fit = LatentSolver(Covariance(S)).solve(0, 1)
     assert not fit.converged
     assert fit.gap > 1e-10
     with pytest.raises(ConvergenceError, match="larger penalties"):

@@ -19,4 +19,18 @@ OPTIONS: dict[str, Any] = {
 kernel = njit(cache=True, nogil=True, **OPTIONS)
 # Called only from kernels in the same file, which cache it with themselves. Unless it is inlined,
 # the run that compiles it calls another copy than later runs do, and rounds differently.
-subroutine = njit(forceinline=True, **OPTIONS)
+subroutine = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)
+
+LINE = 8  # numbers in a cache line
+
+
+def padded(n_values: int) -> int:
+    """The length of a row that holds this many values in whole cache lines."""
+    return -(-n_values // LINE) * LINE
+
+
+def aligned(size: int) -> Floats:
+    """An empty array that starts on a cache line, so that no vector load straddles two."""
+    memory = np.empty(size + LINE - 1)
+    start = -memory.ctypes.data // memory.itemsize % LINE
+    return memory[start : start + size]

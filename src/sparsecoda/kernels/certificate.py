@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparsecoda.kernels import Floats, Ints, kernel
+from sparsecoda.kernels import LINE, Floats, Ints, kernel
 
 
 @kernel
@@ -46,10 +46,10 @@ def symmetrise(
 @kernel
 def squared_residual(W: Floats, starts: Ints, index: Ints, values: Floats, E: Floats) -> float:
     """tr E², where E = ΘW − I is written to the scratch matrix."""
-    m = len(W)
+    m, width = W.shape
     total = 0.0
     for j in range(m):
-        for i in range(m):
+        for i in range(width):
             E[j, i] = 0.0
         E[j, j] = -1.0
         last = starts[j + 1] - 1
@@ -58,11 +58,16 @@ def squared_residual(W: Floats, starts: Ints, index: Ints, values: Floats, E: Fl
             r0, r1, r2, r3 = index[a], index[a1], index[a2], index[a3]
             b0, b1 = values[a], values[a1] * (a1 > a)
             b2, b3 = values[a2] * (a2 > a1), values[a3] * (a3 > a2)
-            for i in range(m):
+            for i in range(width):
                 E[j, i] += b0 * W[r0, i] + b1 * W[r1, i] + b2 * W[r2, i] + b3 * W[r3, i]
         total += E[j, j] * E[j, j]
-        for i in range(j):
+        first = j - j % LINE if j < m - m % LINE else 0
+        for i in range(first, j):
             total += 2 * E[j, i] * E[i, j]
+        # The rest a cache line of columns at a time.
+        for i in range(first if j % LINE == LINE - 1 else 0):
+            for c in range(LINE):
+                total += 2 * E[np.uint64(first + c), i] * E[i, np.uint64(first + c)]
     return total
 
 

@@ -1,4 +1,4 @@
-"""Connected components of the thresholded matrix, and moving submatrices between them."""
+"""Connected components of the pairs with |S_ij| > λ·w_ij. `weights` may be one row for all."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from sparsecoda.kernels import Floats, Ints, kernel
 
 
 @kernel
-def spanning_order(strength: Floats, order: Ints, links: Floats) -> None:
-    """Prim's order for the maximum spanning tree of |strength|, and the link that adds each node.
+def spanning_order(S: Floats, weights: Floats, order: Ints, links: Floats) -> None:
+    """Prim's order for the maximum spanning tree of |S|/w, and the link that adds each node.
 
-    At any threshold, the components are the runs of `order` between links that do not exceed it.
+    At any λ, the components are the runs of `order` between links that do not exceed it.
     """
-    p = len(strength)
+    p = len(S)
     best = np.empty(p)
     # Non-negative floats sort as their bits do, and an integer maximum vectorises.
     bits = best.view(np.int64)
@@ -21,8 +21,9 @@ def spanning_order(strength: Floats, order: Ints, links: Floats) -> None:
     for position in range(p):
         order[position], links[position] = node, best[node]
         best[node] = -1.0
+        row = node if len(weights) > 1 else 0
         for i in range(p):
-            offer = abs(strength[node, i])
+            offer = abs(S[node, i]) / weights[row, i]
             best[i] = offer if (best[i] >= 0) & (offer > best[i]) else best[i]
         top = 0
         for i in range(p):
@@ -33,9 +34,22 @@ def spanning_order(strength: Floats, order: Ints, links: Floats) -> None:
 
 
 @kernel
-def copy_submatrix(source: Floats, take: Ints, target: Floats, put: Ints) -> None:
-    """target[put, put] = source[take, take], several times faster than NumPy's indexing."""
-    for a in range(len(take)):
-        row, new_row = take[a], put[a]
-        for b in range(len(take)):
-            target[new_row, np.uint64(put[b])] = source[row, np.uint64(take[b])]
+def join_linked(
+    S: Floats, weights: Floats, lam: float, first: int, K: Floats, labels: Ints
+) -> None:
+    """Give one label to the features that S − K links, in a strip of rows from `first`.
+
+    `K` holds that strip, in the columns from `first` on.
+    """
+    p = len(S)
+    for j in range(first, first + len(K)):
+        bounds, removed, row = weights[j if len(weights) > 1 else 0], K[j - first], S[j]
+        while True:
+            mine, other = labels[j], -1
+            for i in range(np.uint64(first), np.uint64(p)):
+                is_linked = abs(row[i] - removed[i - np.uint64(first)]) > lam * bounds[i]
+                other = max(other, labels[i] if is_linked & (labels[i] != mine) else -1)
+            if other < 0:
+                break
+            for i in range(p):
+                labels[i] = mine if labels[i] == other else labels[i]

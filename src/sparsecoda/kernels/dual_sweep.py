@@ -7,7 +7,7 @@ in units of √(schur_i · schur_j), in which their squares sum to about the dua
 
 import numpy as np
 
-from sparsecoda.kernels import Floats, Ints, kernel, subroutine
+from sparsecoda.kernels import LINE, Floats, Ints, kernel, subroutine
 
 # A column's lasso is solved once a pass moves it by this share of what the first pass did.
 INNER_REDUCTION = 5e-2
@@ -22,7 +22,9 @@ ROUNDING = 2e-15
 
 
 @subroutine
-def _newton_steps(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Floats) -> bool:
+def _newton_steps(
+    k: int, stride: int, gram: Floats, beta: Floats, slope: Floats, bound: Floats
+) -> bool:
     """Go to the minimum for the present signs, dropping each β that reaches zero on the way.
 
     Coordinate descent alone crawls when the Gram matrix is ill-conditioned. False if singular.
@@ -32,14 +34,16 @@ def _newton_steps(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Floa
     size = np.uint64(k)
     for a in range(k):
         for b in range(size):
-            U[a, b] = gram[np.uint64(a * k) + b] if (beta[a] != 0) & (beta[b] != 0) else 0.0
+            U[a, b] = gram[np.uint64(a * stride) + b] if (beta[a] != 0) & (beta[b] != 0) else 0.0
         if beta[a] == 0:
             U[a, a] = 1.0
             continue
-        for c in range(a):
-            multiple = U[c, a]
+        for c in range(0, a, 4):
+            c1, c2, c3 = min(c + 1, a - 1), min(c + 2, a - 1), min(c + 3, a - 1)
+            m0, m1 = U[c, a], U[c1, a] * (c1 > c)
+            m2, m3 = U[c2, a] * (c2 > c1), U[c3, a] * (c3 > c2)
             for b in range(np.uint64(a), size):
-                U[a, b] -= multiple * U[c, b]
+                U[a, b] -= m0 * U[c, b] + m1 * U[c1, b] + m2 * U[c2, b] + m3 * U[c3, b]
         if not U[a, a] > 0:
             return False
         scale = 1 / np.sqrt(U[a, a])
@@ -66,7 +70,7 @@ def _newton_steps(k: int, gram: Floats, beta: Floats, slope: Floats, bound: Floa
             move = -beta[a] if a == dropped else length * step[a]
             beta[a] += move
             for b in range(size):
-                slope[b] -= move * gram[np.uint64(a * k) + b]
+                slope[b] -= move * gram[np.uint64(a * stride) + b]
         if dropped < 0:
             return True
         # Rotate the dropped row into the rows below it.
@@ -100,14 +104,15 @@ def sweep(
 
     W must be positive definite, but may start outside the box |W − S| ≤ λ·weights: a diagonal
     entry then stays above S_jj for as long as definiteness needs it. `weights` may be one row
-    that stands for all. `gram` is scratch space.
+    that stands for all. `gram` is scratch space. The matrices' rows are padded with zeros to whole
+    cache lines.
     """
-    m = len(S)
+    m, width = S.shape
     active = np.empty(m, np.int64)
-    beta, slope, bound = np.empty(m), np.empty(m), np.empty(m)
-    column, excess, unit = np.empty(m), np.empty(m), np.empty(m)
-    for i in range(m):
-        unit[i] = 1 / schur[i]
+    beta, slope, bound = np.empty(m), np.empty(width), np.empty(m)
+    column, excess, unit = np.empty(width), np.empty(width), np.empty(width)
+    for i in range(width):
+        unit[i], slope[i] = 1 / schur[i] if i < m else 0.0, 0.0
     total = 0.0
     starts[0] = 0
     for j in range(m):
@@ -117,11 +122,18 @@ def sweep(
             active[a] = old_index[old_starts[j] + a]
             beta[a] = old_beta[old_starts[j] + a]
         goal = negligible
+        # Columns are written back a cache line at a time. Until then, the rows in use catch up.
+        first = j - j % LINE
+        for c in range(first, j):
+            W[j, c] = W[c, j]
         for _ in range(MAX_ROUNDS):
             # The lasso on the active set.
-            size = np.uint64(k)
+            size, stride = np.uint64(k), (k + 3) & -4
             for a in range(k):
-                node, row = np.uint64(active[a]), np.uint64(a * k)
+                node, row = np.uint64(active[a]), np.uint64(a * stride)
+                for c in range(np.uint64(max(first, active[a] + 1) if active[a] < j else first), np.uint64(j)):
+                    W[node, c] = W[c, node]
+                gram[row + np.uint64(stride - 1)] = gram[row + np.uint64(stride - 2)] = gram[row + np.uint64(stride - 3)] = 0.0
                 rest = S[j, node]
                 for b in range(size):
                     entry = W[node, np.uint64(active[b])]
@@ -132,15 +144,15 @@ def sweep(
             for passes in range(1, MAX_PASSES):
                 moved = 0.0
                 for a in range(k):
-                    row = np.uint64(a * k)
-                    curvature = gram[a * k + a]
+                    row = np.uint64(a * stride)
+                    curvature = gram[row + np.uint64(a)]
                     pull = slope[a] + curvature * beta[a]
                     shrunk = pull - min(max(pull, -bound[a]), bound[a])
                     new = shrunk * (1 / curvature)
                     move = new - beta[a]
                     beta[a] = new
                     moved += (move * curvature) ** 2 * unit[np.uint64(active[a])]
-                    for b in range(size):
+                    for b in range(np.uint64(stride)):
                         slope[b] -= move * gram[row + b]
                 moved *= unit[j]
                 if passes == 1:
@@ -149,7 +161,7 @@ def sweep(
                 if not moved > goal:
                     break
                 is_slow = passes % PASSES_PER_NEWTON_STEP == 0
-                if is_slow and not _newton_steps(k, gram, beta, slope, bound):
+                if is_slow and not _newton_steps(k, stride, gram, beta, slope, bound):
                     return np.inf
             kept = 0
             explained = 0.0
@@ -162,14 +174,14 @@ def sweep(
             k = kept
 
             # column = Wβ, four rows at a time.
-            for i in range(m):
+            for i in range(width):
                 column[i] = 0.0
             for a in range(0, k, 4):
                 a1, a2, a3 = min(a + 1, k - 1), min(a + 2, k - 1), min(a + 3, k - 1)
                 r0, r1, r2, r3 = active[a], active[a1], active[a2], active[a3]
                 b0, b1 = beta[a], beta[a1] * (a1 > a)
                 b2, b3 = beta[a2] * (a2 > a1), beta[a3] * (a3 > a2)
-                for i in range(m):
+                for i in range(width):
                     column[i] += b0 * W[r0, i] + b1 * W[r1, i] + b2 * W[r2, i] + b3 * W[r3, i]
             for a in range(k):
                 node = np.uint64(active[a])
@@ -181,7 +193,7 @@ def sweep(
             threshold = goal / unit[j]
             count = 0
             change = 0.0
-            for i in range(m):
+            for i in range(width):
                 beyond = max(abs(column[i] - S[j, i]) - lam * weights[wj, i], 0.0)
                 excess[i] = beyond * beyond * unit[i]
                 count += excess[i] > threshold
@@ -193,15 +205,19 @@ def sweep(
             room = k + 16
             while count > room:
                 higher = 0
-                for i in range(m):
+                for i in range(width):
                     higher += excess[i] > 2 * threshold
                 if higher == 0:
                     break
                 count, threshold = higher, 2 * threshold
-            for i in range(m):
-                if excess[i] > threshold and k < kept + room:
-                    active[k], beta[k] = i, 0.0
-                    k += 1
+            for start in range(0, width, LINE):
+                found = 0
+                for i in range(LINE):
+                    found += excess[np.uint64(start + i)] > threshold
+                for i in range(start, start + LINE if found else 0):
+                    if excess[i] > threshold and k < kept + room:
+                        active[k], beta[k] = i, 0.0
+                        k += 1
         k = kept
 
         change *= unit[j]
@@ -217,7 +233,7 @@ def sweep(
 
         beyond = relaxation - 1 if change < SAFE_STEP else 0.0
         diagonal = W[j, j]
-        for i in range(m):
+        for i in range(width):
             edge = lam * weights[wj, i]
             entry = column[i] + beyond * (column[i] - W[j, i])
             W[j, i] = min(max(entry, S[j, i] - edge), S[j, i] + edge)
@@ -226,6 +242,14 @@ def sweep(
             W[j, active[a]] = column[active[a]]
             index[starts[j] + a], betas[starts[j] + a] = active[a], beta[a]
         starts[j + 1] = starts[j] + k
-        for i in range(m):
-            W[i, j] = W[j, i]
+        if j == m - 1 or j == first + LINE - 1:
+            for i in range(first, j):
+                for c in range(i + 1, j + 1):
+                    W[i, c] = W[c, i]
+            for i in range(np.uint64(m if j - first == LINE - 1 else 0)):
+                for c in range(LINE):
+                    W[i, np.uint64(first + c)] = W[np.uint64(first + c), i]
+            for c in range(first, j + 1 if j - first < LINE - 1 else 0):
+                for i in range(first):
+                    W[i, c] = W[c, i]
     return total

@@ -2,10 +2,12 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import issymmetric
 
 from sparsecoda.errors import InputError
 from sparsecoda.kernels import Floats
 from sparsecoda.solvers.cholesky import log_det_in_place
+from sparsecoda.solvers.covariance import Covariance
 
 # As a share of the variances. It lets through a matrix that was formed in single precision.
 ROUNDING = 1e-6
@@ -39,7 +41,7 @@ def as_positive(value: float, name: str, *, or_zero: bool = False) -> float:
     return float(number)
 
 
-def as_covariance(S: ArrayLike) -> Floats:
+def as_covariance(S: ArrayLike) -> Covariance:
     """A symmetric, positive semidefinite matrix with a positive diagonal."""
     matrix = as_floats(S, "S")
     remedy = "Pass a correlation or covariance matrix, such as np.corrcoef(X, rowvar=False)."
@@ -52,15 +54,17 @@ def as_covariance(S: ArrayLike) -> Floats:
             f"Feature {j} has variance S[{j}, {j}] = {variances[j]:g}, but each must be positive. "
             "Remove constant features."
         )
-    matrix = _symmetric(matrix, "S", np.sqrt(variances), remedy)
-    padded = matrix.copy()
+    covariance = Covariance(_symmetric(matrix, "S", np.sqrt(variances), remedy))
+    if covariance.root is not None:
+        return covariance
+    padded = covariance.dense.copy()
     np.fill_diagonal(padded, variances * (1 + ROUNDING * np.sqrt(len(matrix))))
     if np.isnan(log_det_in_place(padded)):
         raise InputError(
             "S is not positive semidefinite, so no data have this matrix. Pairwise deletion of "
             f"missing values and heavy rounding are common causes. {remedy}"
         )
-    return matrix
+    return covariance
 
 
 def as_weights(penalty_weights: ArrayLike | None, p: int) -> Floats | None:
@@ -77,10 +81,9 @@ def as_weights(penalty_weights: ArrayLike | None, p: int) -> Floats | None:
 
 
 def _symmetric(matrix: Floats, name: str, scale: Floats, remedy: str) -> Floats:
-    difference = matrix - matrix.T
-    if not difference.any():
+    if issymmetric(matrix):
         return matrix
-    uneven = np.abs(difference) > np.outer(ROUNDING * scale, scale)
+    uneven = np.abs(matrix - matrix.T) > np.outer(ROUNDING * scale, scale)
     if uneven.any():
         i, j = np.argwhere(uneven)[0]
         raise InputError(

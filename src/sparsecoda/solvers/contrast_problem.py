@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsecoda.kernels import active_set as kernel
+from sparsecoda.kernels import aligned, padded
 from sparsecoda.solvers.losses import Loss
 
 TOLERANCE = 1e-9
@@ -17,14 +18,6 @@ ENDINGS = {
     kernel.SIGMA_ZERO: "sigma reached zero",
     kernel.NOT_CONVERGED: "not converged",
 }
-
-
-def _by_cache_line(n_rows: int, n_values: int) -> np.ndarray:
-    """An empty table whose rows start and end on 64 bytes, so that no vector load straddles two."""
-    width = -(-n_values // 8) * 8
-    memory = np.empty(n_rows * width + 7)
-    start = -memory.ctypes.data // 8 % 8
-    return memory[start : start + n_rows * width].reshape(n_rows, width)
 
 
 def default_fractions(n_samples: int, n_terms: int, count: int = 60) -> np.ndarray:
@@ -177,7 +170,8 @@ class ContrastProblem:
         # More columns than this are never independent; the rest is room for those coming in.
         capacity = 2 * (n_samples + self.n_sums) + 8 + int(np.count_nonzero(self.weights == 0))
         capacity = min(n_columns, capacity)
-        samples, terms = _by_cache_line(11, n_samples), np.zeros((9, n_columns + 3))
+        table = aligned((11 + n_columns) * padded(n_samples)).reshape(11 + n_columns, -1)
+        samples, terms = table[:11], np.zeros((9, n_columns + 3))
         samples.fill(0)
         real = samples[:, :n_samples]
         real[kernel.TARGET], real[kernel.LOWER], real[kernel.UPPER] = loss.rows(y)
@@ -192,7 +186,7 @@ class ContrastProblem:
         first["n_samples"], first["sigma_slope"] = n_samples, -1
         first["ending"] = kernel.RUNNING if first["sigma"] else kernel.SIGMA_ZERO
         return kernel.Work(
-            _by_cache_line(n_columns, n_samples),
+            table[11:],
             samples,
             terms,
             np.empty((3, capacity + 4)),

@@ -3,11 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from sparsecoda.kernels import Floats, Ints
+from sparsecoda.kernels import Floats, Ints, aligned
+from sparsecoda.kernels.blocks import start_lassos
 from sparsecoda.kernels.certificate import eliminate_sparse_rows, squared_residual, symmetrise
 from sparsecoda.kernels.dual_sweep import sweep
 from sparsecoda.solvers.cholesky import log_det_in_place
+from sparsecoda.solvers.matrices import row_length
 
 # Errors in one column below this share of the tolerance are left alone.
 NEGLIGIBLE = 1e-3
@@ -26,14 +29,9 @@ class Rows(NamedTuple):
 
     @classmethod
     def with_room(cls, n_rows: int, n_entries: int) -> "Rows":
-        """An empty matrix. Room that is never written to takes no memory."""
-        starts = np.zeros(n_rows + 1, np.int64)
+        """Room that is never written to takes no memory."""
+        starts = np.empty(n_rows + 1, np.int64)
         return cls(starts, np.empty(n_entries, np.int64), np.empty(n_entries))
-
-    def triplets(self) -> tuple[Ints, Ints, Floats]:
-        """The row, column and value of each entry."""
-        rows = np.arange(len(self.starts) - 1).repeat(self.starts[1:] - self.starts[:-1])
-        return rows, self.columns[: len(rows)], self.values[: len(rows)]
 
 
 class Certificate(NamedTuple):
@@ -44,69 +42,74 @@ class Certificate(NamedTuple):
     gap: float
 
 
-class DualAscent:
-    """Maximise log det W subject to |W − S| ≤ λ·weights and an equal diagonal.
+class Effort(NamedTuple):
+    """When a block's sweeps end."""
 
-    W is positive definite throughout, and need not be feasible at the start. So S and λ may
-    change between calls, and each call starts from the last.
+    tol: float
+    """The gap per feature to reach."""
+    max_sweeps: int
+    patience: int
+    """The sweeps within which W must become feasible."""
+
+
+class DualAscent:
+    """Maximises log det W subject to |W − S| ≤ λ·weights and an equal diagonal.
+
+    It holds the memory for blocks of up to `capacity` features, one after another.
     """
 
-    def __init__(self, W: Floats, weights: Floats | None) -> None:
-        m = len(W)
-        self.W = W
-        self.weights = np.ones((1, m)) if weights is None else weights
-        self.schur = W.diagonal().copy()
-        self.betas = Rows.with_room(m, m * m)
-        self._spare = Rows.with_room(m, m * m)
-        self._scratch = np.empty((m, m))
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self._matrices = [aligned(capacity * row_length(capacity)) for _ in range(3)]
+        self._ones = np.ones((1, row_length(capacity)))
+        self._betas, self._spare = (Rows.with_room(capacity, capacity**2) for _ in range(2))
 
-    def start_from(self, diagonal: Floats, rows: Ints, columns: Ints, values: Floats) -> None:
-        """Take each column's first lasso from Θ, given by its other entries in row order."""
-        self.schur = 1 / diagonal
-        self.betas.starts[:] = rows.searchsorted(np.arange(len(diagonal) + 1))
-        self.betas.columns[: len(rows)] = columns
-        self.betas.values[: len(rows)] = -values * self.schur[rows]
+    def room_for(self, m: int, is_weighted: bool) -> tuple[Floats, Floats]:
+        """The padded S and weights of the next block, for the caller to fill."""
+        width = row_length(m)
+        S, weights, self._scratch = (one[: m * width].reshape(m, width) for one in self._matrices)
+        self._S, self._weights = S, weights if is_weighted else self._ones
+        return self._S, self._weights
 
-    def sweep(self, S: Floats, lam: float, relaxation: float, tol: float) -> float:
-        """Update each column once. Return the squared change per feature; inf if W is singular."""
-        change = sweep(
-            *(S, self.weights, lam, self.W, self.schur, *self.betas, *self._spare),
-            *(self._scratch.ravel(), relaxation, NEGLIGIBLE * tol),
-        )
-        self.betas, self._spare = self._spare, self.betas
-        return change / len(S)
+    def start_from(self, W: Floats, features: Ints, theta: csr_array, share: float) -> None:
+        """Take each column's first lasso from Θ, whose inverse is about W.
 
-    def solve(
-        self,
-        S: Floats,
-        lam: float,
-        tol: float,
-        max_iter: int,
-        *,
-        relax: bool = True,
-        patience: int = 60,
-    ) -> Certificate | None:
-        """Sweep until the gap per feature is at most `tol`, or clearly will not be in time.
-
-        Return None if W or Θ is not positive definite at the end, or if W has not become feasible
-        within `patience` sweeps.
+        W must be positive definite, but need not be feasible. It is first drawn towards S, until
+        only this share of the distance is left.
         """
+        self._W, self._schur = W, np.empty(len(W))
+        start_lassos(features, theta.indptr, theta.indices, theta.data, self._schur, *self._betas)
+        if share < 1:
+            W -= self._S
+            W *= share
+            W += self._S
+            # A lower bound, if S is positive semidefinite. It makes the first sweep careful.
+            self._schur *= share
+
+    def solve(self, lam: float, effort: Effort, *, relax: bool) -> Certificate | None:
+        """Sweep until the gap is small enough, or clearly will not be in time.
+
+        Return None if W is not feasible in time, or if W or Θ is not positive definite.
+        """
+        tol, max_sweeps, patience = effort
         gap_per_change = GAP_PER_CHANGE
         relaxation = FIRST_RELAXATION if relax else 1.0
         last = np.inf
         lowest = [np.inf]
-        for done in range(1, max_iter + 1):
-            change = self.sweep(S, lam, relaxation, tol / max(gap_per_change, 1))
+        for done in range(1, max_sweeps + 1):
+            change = self._sweep(lam, relaxation, tol / max(gap_per_change, 1))
             if change == np.inf:
                 return None
-            if (self.W.diagonal() != S.diagonal()).any():
-                if done > patience or done == max_iter:
+            # The kernel counts 1 for each diagonal entry that it could not bring down to S's.
+            if change >= 1 / len(self._W) and (self._W.diagonal() != self._S.diagonal()).any():
+                if done > patience or done == max_sweeps:
                     return None
                 continue
             lowest.append(min(change, lowest[-1]))
-            stop = done == max_iter or _is_too_slow(lowest, tol / gap_per_change, max_iter - done)
+            left = max_sweeps - done
+            stop = not left or _is_too_slow(lowest, tol / gap_per_change, left)
             if stop or change * gap_per_change <= tol:
-                precision = self.precision()
+                precision = self._precision()
                 gap = self._gap(precision)
                 if gap <= tol or stop or change == 0:
                     break
@@ -114,23 +117,32 @@ class DualAscent:
             if relax and change > (relaxation - 1) ** 2 * last:
                 relaxation += RELAXATION_GROWTH * (MAX_RELAXATION - relaxation)
             last = change
-        log_det = self.log_det(precision)
+        log_det = self._log_det(precision)
         return None if np.isnan(log_det) else Certificate(precision, log_det, gap)
 
-    def precision(self) -> Rows:
-        """The symmetric Θ that the last sweep implies, with each row's diagonal entry first."""
-        m = len(self.W)
-        precision = Rows.with_room(m, m + 2 * self.betas.starts[-1])
-        symmetrise(self.schur, *self.betas, *precision)
+    def _sweep(self, lam: float, relaxation: float, tol: float) -> float:
+        """Update each column once. Return the squared change per feature; inf if W is singular."""
+        change = sweep(
+            *(self._S, self._weights, lam, self._W, self._schur, *self._betas, *self._spare),
+            *(self._matrices[-1], relaxation, NEGLIGIBLE * tol),
+        )
+        self._betas, self._spare = self._spare, self._betas
+        return change / len(self._W)
+
+    def _precision(self) -> Rows:
+        """The symmetric Θ that the last sweep implies."""
+        m = len(self._W)
+        precision = Rows.with_room(m, m + 2 * self._betas.starts[m])
+        symmetrise(self._schur, *self._betas, *precision)
         return precision
 
-    def log_det(self, precision: Rows) -> float:
+    def _log_det(self, precision: Rows) -> float:
         """log det Θ, or NaN unless Θ is positive definite."""
         degrees = precision.starts[1:] - precision.starts[:-1]
         place = degrees.argsort(kind="stable").argsort()
         done, log_det = eliminate_sparse_rows(*precision, place, self._scratch)
         if done < len(place):
-            log_det += log_det_in_place(self._scratch[done:, done:])
+            log_det += log_det_in_place(self._scratch[done:, done : len(place)])
         return log_det
 
     def _gap(self, precision: Rows) -> float:
@@ -139,8 +151,8 @@ class DualAscent:
         With slackness exact, the gap is Σ e − log(1 + e) over the eigenvalues e of ΘW − I. That
         is at most q / (2 − 2√q), where q = Σ e² needs no factorisation and suffers no cancellation.
         """
-        q = abs(squared_residual(self.W, *precision, self._scratch))
-        return q / (2 - 2 * q**0.5) / len(self.W) if q < 1 else np.inf
+        q = abs(squared_residual(self._W, *precision, self._scratch))
+        return q / (2 - 2 * q**0.5) / len(self._W) if q < 1 else np.inf
 
 
 def _is_too_slow(lowest: list[float], goal: float, sweeps_left: int) -> bool:
@@ -149,32 +161,3 @@ def _is_too_slow(lowest: list[float], goal: float, sweeps_left: int) -> bool:
     if half < 50 or lowest[-1] <= goal:
         return False
     return lowest[-1] * (lowest[-1] / lowest[half]) ** (2 * sweeps_left / half) > goal
-
-
-def feasible_start(S: Floats, weights: Floats | None, lam: float) -> DualAscent:
-    """An ascent from S with its off-diagonal shrunk as far as every penalised pair allows."""
-    share = max(lam / max(largest_entry_penalty(S, weights), lam, 1e-300), 1e-12)
-    W = S * (1 - share)
-    np.fill_diagonal(W, S.diagonal())
-    ascent = DualAscent(W, weights)
-    # A lower bound, since W ⪰ share · diag(S). It makes the first sweep careful.
-    ascent.schur *= share
-    return ascent
-
-
-def entry_penalties(S: Floats, weights: Floats | None) -> Floats:
-    """S_ij / w_ij: up to sign, the penalty below which a pair must lie in one component."""
-    if weights is None:
-        return S
-    with np.errstate(divide="ignore", over="ignore"):
-        return np.divide(S, weights, out=np.zeros(S.shape), where=S != 0)
-
-
-def largest_entry_penalty(S: Floats, weights: Floats | None) -> float:
-    """The largest |S_ij| / w_ij over the penalised pairs."""
-    penalties = entry_penalties(S, weights)
-    if weights is not None:
-        penalties[np.isinf(penalties)] = 0
-    # Rows of this view run from one diagonal entry to the next, so nothing is copied.
-    off_diagonal = penalties.ravel()[1:].reshape(len(S) - 1, len(S) + 1)[:, :-1]
-    return float(max(off_diagonal.max(initial=0), -off_diagonal.min(initial=0)))

@@ -3,15 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
 from sparsecoda.kernels import Floats
+from sparsecoda.solvers.covariance import Covariance
+from sparsecoda.solvers.matrices import BlockDiagonal
 
 # Pairs followed beyond those in use. They speed convergence, and show when the rank grows.
 SPARE = 3
 FIRST_SIZE = 8
 MAX_STEPS = 60
 DEPENDENT = 1e-9
+# Up to this many features, LAPACK is done before Python has taken a few steps.
+FEW_FEATURES = 50
 
 
 class Eigenpairs(NamedTuple):
@@ -35,10 +40,10 @@ class Eigenpairs(NamedTuple):
 
 
 def leading_eigenpairs(
-    S: Floats,
+    S: Covariance,
     mu: float,
     theta: csr_array,
-    inverse: Floats,
+    inverse: BlockDiagonal,
     start: Floats,
     tol: float,
     at_least: int = 0,
@@ -48,7 +53,9 @@ def leading_eigenpairs(
     `inverse` is close to Θ⁻¹, and preconditions. `tol` is the error allowed in each d. The first
     `at_least` pairs are made as accurate, whatever their d, if they are among those followed.
     """
-    p = len(S)
+    p, size = len(start), max(start.shape[1], FIRST_SIZE)
+    if p <= FEW_FEATURES or 4 * size > p:
+        return _directly(S.dense, mu, theta, start.shape[1] or FIRST_SIZE)
     variances = inverse.diagonal()[:, None]
 
     def with_products(basis: Floats) -> Floats:
@@ -58,8 +65,7 @@ def leading_eigenpairs(
         stack = np.empty((3, p, transform.shape[1]))
         np.matmul(basis, transform, out=stack[0])
         np.matmul(images, transform, out=stack[1])
-        np.matmul(S, stack[1], out=stack[2])
-        stack[2] -= mu * stack[1]
+        np.subtract(S @ stack[1], mu * stack[1], out=stack[2])
         return stack
 
     stack = with_products(start if start.size else _fresh_vectors(S, 0, FIRST_SIZE))
@@ -68,17 +74,15 @@ def leading_eigenpairs(
         values, rotation = np.linalg.eigh(stack[1].T @ stack[2])
         values, rotation = values[::-1], rotation[:, ::-1]
         rank = int(np.count_nonzero(values > 1))
-        needed = min(rank + SPARE, p)
-        # Where the rank is a good part of p, the whole space is cheaper than iterating.
-        wants_all = 4 * needed > p
-        size = p if wants_all and len(values) == p else max(needed, min(size, needed + SPARE))
+        needed = rank + SPARE
+        if 4 * needed > p:
+            return _directly(S.dense, mu, theta, p)
+        size = max(needed, min(size, needed + SPARE))
         values, rotation = values[:size], np.ascontiguousarray(rotation[:, :size])
         momentum = stack[0, :, known:] @ rotation[known:]
         stack = stack @ rotation
         vectors, images, products = stack
         known = len(values)
-        if known == p:
-            break
         residuals = products - vectors * values
         steps = residuals / (mu + np.maximum(values, 1) * variances)
         errors = np.einsum("ij,ij->j", residuals, steps)
@@ -91,7 +95,7 @@ def leading_eigenpairs(
             break
         directions = [inverse @ steps[:, open_]]
         if known < needed:
-            directions.append(_fresh_vectors(S, known, p if wants_all else known))
+            directions.append(_fresh_vectors(S, known, known))
             size = 2 * known
         elif momentum.any():
             directions.append(momentum[:, open_])
@@ -102,12 +106,26 @@ def leading_eigenpairs(
     return Eigenpairs(values, vectors, images)
 
 
-def _fresh_vectors(S: Floats, seed: int, count: int) -> Floats:
-    """Random vectors that lean toward S's leading eigenvectors, or a basis of the whole space."""
-    if 4 * count > len(S):
-        return np.diag(np.sqrt(S.diagonal()))
-    noise = np.random.default_rng(seed).standard_normal((len(S), count))
-    scale = np.sqrt(S.diagonal())[:, None]
+def _directly(S: Floats, mu: float, theta: csr_array, count: int) -> Eigenpairs:
+    """The same by LAPACK, which is asked for `count` pairs first, and then for all."""
+    p, shifted, dense = len(S), S - mu * np.eye(len(S)), theta.toarray()
+    for wanted in (count, p):
+        if 4 * wanted > p:
+            values, vectors, _ = lapack.dsygvd(shifted, dense, itype=2)
+        else:
+            values, vectors, *_ = lapack.dsygvx(shifted, dense, 2, range="I", il=p - wanted + 1)
+            values = values[:wanted]
+        needed = np.count_nonzero(values > 1) + SPARE
+        if needed <= len(values) or len(values) == p:
+            break
+    vectors = np.ascontiguousarray(vectors[:, ::-1][:, : needed + 1])
+    return Eigenpairs(values[::-1][: needed + 1], vectors, dense @ vectors)
+
+
+def _fresh_vectors(S: Covariance, seed: int, count: int) -> Floats:
+    """Random vectors that lean toward S's leading eigenvectors."""
+    noise = np.random.default_rng(seed).standard_normal((len(S.dense), count))
+    scale = np.sqrt(S.variances)[:, None]
     return S @ (noise / scale) + 0.1 * scale * noise
 
 

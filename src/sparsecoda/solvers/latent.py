@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.kernels import Floats
 from sparsecoda.solvers.checks import as_covariance, as_positive, as_weights
+from sparsecoda.solvers.covariance import Covariance
 from sparsecoda.solvers.latent_minimiser import LatentMinimiser
 from sparsecoda.solvers.rank_search import RankSearch
 
@@ -60,35 +61,28 @@ class LatentFit:
 class LatentSolver:
     """Sparse + low-rank fits of one matrix, in any order, each started from the last.
 
-    S is trusted to be symmetric and positive semidefinite with a positive diagonal, and must not
-    change while the solver is in use. Give each thread a solver of its own.
+    S and the weights are trusted to have passed `checks`, and must not change while the solver is
+    in use. Give each thread a solver of its own.
 
-    >>> solver = LatentSolver(0.5 * np.eye(6) + 0.5)
+    >>> solver = LatentSolver(Covariance(0.5 * np.eye(6) + 0.5))
     >>> solver.solve(0.6, mu=3).rank, solver.solve(0.6, mu=1).rank
     (0, 1)
     """
 
     def __init__(
         self,
-        S: Floats,
-        penalty_weights: ArrayLike | None = None,
+        S: Covariance,
+        weights: Floats | None = None,
         tol: float = 1e-10,
         max_iter: int = MAX_STEPS,
     ) -> None:
-        self._S = np.require(S, np.float64, ["C", "W"])
-        self._tol = as_positive(tol, "tol")
-        self._minimiser = LatentMinimiser(
-            self._S,
-            as_weights(penalty_weights, len(self._S)),
-            int(np.ceil(as_positive(max_iter, "max_iter"))),
-        )
+        self._tol, self._minimiser = tol, LatentMinimiser(S, weights, max_iter)
         self._search = RankSearch(self._minimiser)
 
     def solve(self, lam: float, mu: float) -> LatentFit:
         """The fit at one pair of penalties. Check `.converged` before using it."""
-        lam, mu = as_positive(lam, "The penalty", or_zero=True), as_positive(mu, "mu")
-        primal, _, gap = self._minimiser.minimise(lam, mu, self._tol)
-        pairs = primal.pairs
+        solution = self._minimiser.minimise(self._minimiser.problem(lam, mu), self._tol)
+        pairs, gap = solution.pairs, solution.gap
         vectors, singular_values, _ = np.linalg.svd(pairs.precision_factor(), full_matrices=False)
         vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(pairs.rank)])
         return LatentFit(
@@ -96,12 +90,20 @@ class LatentSolver:
             mu=mu,
             gap=gap,
             converged=gap <= self._tol,
-            log_det=primal.log_det,
-            sparse=primal.theta.sorted_indices(),
+            log_det=solution.log_det,
+            sparse=solution.sparse.theta,
             eigenvalues=singular_values**2,
             eigenvectors=vectors,
             covariance_factor=pairs.covariance_factor(),
         )
+
+    def rank_at(self, lam: float, mu: float, near: int) -> int | None:
+        """The fit's rank, which is sure only to be on the right side of `near`. None if it fails."""
+        return self._search.rank_at(lam, mu, near)
+
+    def rough_mu(self, rank: int) -> float:
+        """About the least μ of this rank, from a fit with no edges."""
+        return self._search.rough_crossing(rank)
 
     def solve_rank(self, lam: float, rank: int) -> LatentFit:
         """The fit at the geometric midpoint of the interval of μ that gives this rank.
@@ -109,16 +111,13 @@ class LatentSolver:
         Raises InputError if the rank is out of reach, and ConvergenceError if the interval cannot
         be found. Check `.converged` and `.skipped_rank` on the result.
         """
-        lam = as_positive(lam, "The penalty", or_zero=True)
-        if isinstance(rank, bool) or not isinstance(rank, Integral) or rank < 0:
-            raise InputError(f"The rank is {rank!r}. Give a whole number that is zero or more.")
-        tried = int(rank)
+        tried = rank
         while True:
             # A narrow interval can hide within the error of a quick search.
             for accuracy in (3e-3, 1e-5):
                 fit = self.solve(lam, self._search.midpoint(lam, tried, accuracy))
                 if fit.rank == tried or not fit.converged:
-                    return fit if tried == rank else replace(fit, skipped_rank=int(rank))
+                    return fit if tried == rank else replace(fit, skipped_rank=rank)
             tried += 1
 
 
@@ -164,8 +163,15 @@ def latent_graphical_lasso(
     """
     if (mu is None) == (rank is None):
         raise InputError("Give either mu or rank, and not both: each sets the size of L.")
-    solver = LatentSolver(as_covariance(S), penalty_weights, tol)
-    fit = solver.solve(lam, mu) if mu is not None else solver.solve_rank(lam, rank)  # type: ignore[arg-type]
+    matrix, lam = as_covariance(S), as_positive(lam, "The penalty", or_zero=True)
+    weights = as_weights(penalty_weights, len(matrix.dense))
+    solver = LatentSolver(matrix, weights, as_positive(tol, "tol"))
+    if mu is not None:
+        fit = solver.solve(lam, as_positive(mu, "mu"))
+    elif isinstance(rank, Integral) and not isinstance(rank, bool) and int(rank) >= 0:
+        fit = solver.solve_rank(lam, int(rank))
+    else:
+        raise InputError(f"The rank is {rank!r}. Give a whole number that is zero or more.")
     if not fit.converged:
         raise ConvergenceError(
             f"The sparse + low-rank fit at lambda = {fit.lam:g} and mu = {fit.mu:g} did not reach "

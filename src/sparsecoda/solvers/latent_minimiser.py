@@ -1,40 +1,33 @@
-"""One sparse + low-rank problem after another, each started from the last solution."""
+"""One sparse + low-rank problem after another, each started from the nearest solution so far."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from sparsecoda.kernels import Floats
+from sparsecoda.solvers.blocks import BlockSolver
+from sparsecoda.solvers.covariance import Covariance
 from sparsecoda.solvers.latent_descent import descend
 from sparsecoda.solvers.latent_problem import LatentProblem, Solution
 from sparsecoda.solvers.latent_splitting import split
+
+# A search for a rank goes to and fro between values of μ.
+REMEMBERED = 3
 
 
 class LatentMinimiser:
     """Tries the quick descent, and hands over to splitting where that stalls."""
 
-    def __init__(self, S: Floats, weights: Floats | None, max_iter: int) -> None:
-        self.S, self._weights, self._max_iter = S, weights, max_iter
-        self._last: Solution | None = None
+    def __init__(self, S: Covariance, weights: Floats | None, max_iter: int) -> None:
+        self.S, self._blocks, self._max_iter = S, BlockSolver(S.dense, weights), max_iter
+        self._solved: list[tuple[LatentProblem, Solution]] = []
         self._stalled: LatentProblem | None = None
 
-    def without_edges(self, mu: float) -> Solution:
-        """A diagonal Θ and roughly its best L, as a first guess."""
-        variances = self.S.diagonal()
-        p = len(variances)
-        theta = csr_array((1 / variances, np.arange(p), np.arange(p + 1)))
-        primal = LatentProblem(self.S, None, 0, mu).primal(
-            theta, -np.log(variances).sum(), np.diag(variances), np.empty((p, 0)), 0.1 / p
-        )
-        return Solution(primal, np.zeros((p, p)), np.inf)
+    def problem(self, lam: float, mu: float, n_accurate: int = 0) -> LatentProblem:
+        return LatentProblem(self.S, self._blocks, float(lam), float(mu), n_accurate)
 
-    def minimise(
-        self, lam: float, mu: float, tol: float, *, certify: bool = True, n_accurate: int = 0
-    ) -> Solution:
+    def minimise(self, problem: LatentProblem, tol: float, *, certify: bool = True) -> Solution:
         """The solution. Without `certify`, its gap may be only an estimate."""
-        problem = LatentProblem(self.S, self._weights, lam, mu, n_accurate)
-        solution = self._last or self.without_edges(mu)
-        near = self._stalled
-        if near and lam <= near.lam and 0.8 < mu / near.mu < 1.25:
+        solution, near = self._start(problem), self._stalled
+        if near and problem.lam <= near.lam and 0.8 < problem.mu / near.mu < 1.25:
             solution = solution._replace(gap=np.inf)
         else:
             solution = descend(problem, solution, tol, certify)
@@ -42,5 +35,14 @@ class LatentMinimiser:
         if solution.gap > tol:
             solution = split(problem, solution, tol, self._max_iter)
         if solution.gap <= tol:
-            self._last = solution
+            others = [one for one in self._solved if one[0].mu != problem.mu]
+            self._solved = [*others, (problem, solution)][-REMEMBERED:]
         return solution
+
+    def _start(self, problem: LatentProblem) -> Solution:
+        def distance(solved: tuple[LatentProblem, Solution]) -> float:
+            lam, mu = solved[0].lam, solved[0].mu
+            # Rounded, since a bisection lands as far from one as from the other.
+            return round(abs(np.log(mu / problem.mu)) + abs(problem.lam / (lam + 1e-300) - 1), 6)
+
+        return min(self._solved, key=distance)[1] if self._solved else problem.without_edges()

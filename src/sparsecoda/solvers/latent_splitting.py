@@ -12,8 +12,11 @@ from scipy.sparse import csr_array
 
 from sparsecoda.kernels import Floats
 from sparsecoda.solvers.anderson import AndersonMixer
+from sparsecoda.solvers.blocks import SparseFit
 from sparsecoda.solvers.cholesky import log_det_in_place
+from sparsecoda.solvers.latent_gap import duality_gap
 from sparsecoda.solvers.latent_problem import LatentProblem, Solution
+from sparsecoda.solvers.matrices import BlockDiagonal, LowRank
 
 DEPTH = 10
 STEPS_PER_CHECK = 10
@@ -25,15 +28,16 @@ LARGEST_PRECISION = 1e9
 
 def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) -> Solution:
     """Iterate until the gap is within `tol`. Otherwise return the start, with an infinite gap."""
-    p = len(problem.S)
-    units = _units_of(start.primal.theta.diagonal())
+    p = len(problem.S.dense)
+    units = _units_of(start.sparse.theta.diagonal())
     S, mu, bound = _in_units(problem, units)
-    theta, F = start.primal.theta.toarray(), start.primal.pairs.precision_factor()
+    theta, F = start.sparse.theta.toarray(), start.pairs.precision_factor()
     point = np.stack([theta - F @ F.T, theta]) * units
-    delta = np.clip(start.delta / units, -bound, bound)
+    delta = start.sparse.dual.toarray() + start.removed.block() - problem.S.dense
+    delta = np.clip((delta + delta.T) / 2 / units, -bound, bound)
     rho = _step_size(point, delta) or 1.0
     state = point + np.stack([-delta, delta]) / rho
-    mixer = AndersonMixer(state.size, DEPTH)
+    mixer = AndersonMixer[Floats](DEPTH)
     first = last = np.inf
     accepted = rescalings = 0
     for done in range(1, max_iter + 1):
@@ -63,12 +67,12 @@ def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) ->
                 continue
         if len(mixer.outputs) > 1:
             if squares > min(last, 1e12 * first / (1 + accepted) ** 3):
-                state = mixer.outputs[-1]
+                state = mixer.newest
                 mixer.clear()
                 continue
             accepted += 1
         first, last = squares if first == np.inf else first, squares
-        mixer.add(state + move, slice(None), move.ravel())
+        mixer.add(state + move, move.ravel())
         state = np.zeros_like(state)
         for weight, output in zip(mixer.weights(), mixer.outputs, strict=True):
             state += weight * output
@@ -82,9 +86,9 @@ def _units_of(diagonal: Floats) -> Floats:
 
 def _in_units(problem: LatentProblem, units: Floats) -> tuple[Floats, Floats, Floats]:
     """S, the cost of each diagonal entry of L, and the penalty on each entry of Θ."""
-    bound = problem.lam * (1 if problem.weights is None else problem.weights) / units
+    bound = problem.lam * problem.blocks.weights / units
     np.fill_diagonal(bound, 0)
-    return problem.S / units, problem.mu / units.diagonal(), bound
+    return problem.S.dense / units, problem.mu / units.diagonal(), bound
 
 
 def _step_size(point: Floats, delta: Floats) -> float:
@@ -113,7 +117,15 @@ def _certify(problem: LatentProblem, theta: Floats, delta: Floats, tol: float) -
     log_det = log_det_in_place(theta.copy())
     if np.isnan(log_det):
         return None
-    inverse = np.diag(1 / theta.diagonal())
-    primal = problem.primal(csr_array(theta), log_det, inverse, inverse, tol)
-    gap = problem.gap(primal, delta, tol)
-    return Solution(primal, delta, gap) if gap <= tol else None
+    p, matrix = len(theta), csr_array(theta)
+    matrix.indptr, matrix.indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
+    dual = BlockDiagonal(p, [np.arange(p)])
+    dual.rest[:], dual.blocks[0][:] = 0, problem.S.dense + delta
+    # A start of every vector gets the exact eigenpairs.
+    every = np.eye(p)
+    solution = problem.complete(SparseFit(matrix, dual, log_det, 0), LowRank.outer(every), every, tol)
+    removed = LowRank.outer(solution.pairs.covariance_factor())
+    dual.blocks[0] -= removed.block()
+    solution = solution._replace(removed=removed)
+    gap = duality_gap(problem, solution, tol)
+    return solution._replace(gap=gap) if gap <= tol else None

@@ -38,11 +38,18 @@ class Probe(NamedTuple):
         """Whether the fit has a factor with this index."""
         return index < len(self.excess) and self.excess[index] > 0
 
-    def newton_step(self, index: int) -> float:
-        """Where this probe puts the crossing, within a jump of itself."""
+    def newton_step(self, index: int, other: "Probe | None" = None) -> float:
+        """Where this probe puts the crossing, within a jump of itself.
+
+        Θ moves with μ too, so the slope is measured, given another probe on the same side.
+        """
         if index >= len(self.excess):
             return self.mu / 1.5
-        guess = self.mu - self.excess[index] / self.slopes[index]
+        slope = self.slopes[index]
+        if other is not None and index < len(other.excess) and other.mu != self.mu:
+            measured = (self.excess[index] - other.excess[index]) / (self.mu - other.mu)
+            slope = measured if measured < slope / 10 else slope
+        guess = self.mu - self.excess[index] / slope
         return float(np.clip(guess, self.mu / LONGEST_JUMP, self.mu * LONGEST_JUMP))
 
 
@@ -51,13 +58,13 @@ class RankSearch:
 
     def __init__(self, minimiser: LatentMinimiser) -> None:
         self._minimiser = minimiser
-        self._floor = SMALLEST_MU * minimiser.S.diagonal().min()
+        self._floor = SMALLEST_MU * minimiser.S.variances.min()
         self._ends: dict[int, float] = {}
 
     def midpoint(self, lam: float, rank: int, accuracy: float) -> float:
         """The geometric midpoint of the rank's interval, to about this relative accuracy."""
         # The bound costs an eigendecomposition, and small ranks are quicker to try.
-        if rank >= min(FIRST_SIZE, len(self._minimiser.S)) and rank > self._highest_rank:
+        if rank >= min(FIRST_SIZE, len(self._minimiser.S.dense)) and rank > self._highest_rank:
             raise InputError(
                 f"Rank {rank} cannot be had: it must be below the number of features, and at most "
                 f"the rank of S (samples less one). Choose a rank from 0 to {self._highest_rank}."
@@ -75,16 +82,43 @@ class RankSearch:
             return 2 * max(lower, self._floor)
         return float(np.sqrt(lower * upper)) if lower else upper / 2
 
+    def rank_at(self, lam: float, mu: float, index: int) -> int | None:
+        """The rank of a fit just accurate enough to say whether it exceeds `index`."""
+        for accuracy in (0.1, 3e-3, 1e-4):
+            try:
+                probe = self._probe(lam, mu, accuracy, index)
+            except ConvergenceError:
+                return None
+            excess = probe.excess[min(index, len(probe.excess) - 1)]
+            # An eigenvalue moves by about that share of itself, or of 1.
+            if abs(excess) > 3 * accuracy * max(1 + excess, 1):
+                break
+        return int(np.count_nonzero(probe.excess > 0))
+
+    def rough_crossing(self, index: int) -> float:
+        """The μ below which the rank would exceed `index` if there were no edges."""
+        S = self._minimiser.S.dense
+        # About the size of S's leading eigenvalues.
+        mu = float(np.vdot(S, S) / S.trace())
+        for _ in range(MAX_PROBES):
+            pairs = self._minimiser.problem(0, mu, index + 1).without_edges().pairs
+            mu, last = max(Probe.of(mu, pairs).newton_step(index), self._floor), mu
+            if abs(mu - last) < 0.2 * last:
+                break
+        return mu
+
     @cached_property
     def _highest_rank(self) -> int:
-        S = self._minimiser.S
+        if (root := self._minimiser.S.root) is not None:
+            return len(root)
+        S = self._minimiser.S.dense
         scale = np.sqrt(S.diagonal())
         rank = np.linalg.matrix_rank(S / scale / scale[:, None], tol=1e-8, hermitian=True)
         return min(int(rank), len(S) - 1)
 
     def _crossing(self, lam: float, index: int, accuracy: float, probes: list[Probe]) -> float:
         """The μ below which the rank exceeds `index`, or 0 if there is none. Adds to `probes`."""
-        mu = self._ends.get(index) or _next_guess(probes or [self._rough_probe()], index)
+        mu = self._ends.get(index) or self.rough_crossing(index)
         for _ in range(MAX_PROBES):
             probe = self._probe(lam, max(mu, self._floor), accuracy, index)
             probes.append(probe)
@@ -96,18 +130,13 @@ class RankSearch:
                 return mu
         raise _lost(lam, mu)
 
-    def _rough_probe(self) -> Probe:
-        S = self._minimiser.S
-        # About the size of S's leading eigenvalues.
-        mu = float(np.vdot(S, S) / S.trace())
-        return Probe.of(mu, self._minimiser.without_edges(mu).primal.pairs)
-
     def _probe(self, lam: float, mu: float, accuracy: float, index: int) -> Probe:
-        tol = max(accuracy**2 / len(self._minimiser.S), SMALLEST_GAP)
-        found = self._minimiser.minimise(lam, mu, tol, certify=False, n_accurate=index + 1)
+        tol = max(accuracy**2 / len(self._minimiser.S.dense), SMALLEST_GAP)
+        problem = self._minimiser.problem(lam, mu, n_accurate=index + 1)
+        found = self._minimiser.minimise(problem, tol, certify=False)
         if found.gap > tol:
             raise _lost(lam, mu)
-        return Probe.of(mu, found.primal.pairs)
+        return Probe.of(mu, found.pairs)
 
 
 def _next_guess(probes: list[Probe], index: int) -> float:
@@ -116,15 +145,14 @@ def _next_guess(probes: list[Probe], index: int) -> float:
     Once a factor enters L its eigenvalue can climb a hundred times faster, so steps from the side
     without it are far more accurate, and come first.
     """
-    below = max(
-        (probe for probe in probes if probe.holds(index)), key=attrgetter("mu"), default=None
-    )
-    low = below.mu if below else 0.0
-    above = min((probe for probe in probes if probe.mu > low), key=attrgetter("mu"), default=None)
-    if above and (guess := above.newton_step(index)) > low:
+    rising = sorted(probes, key=attrgetter("mu"))
+    below = [probe for probe in rising if probe.holds(index)][::-1]
+    low = below[0].mu if below else 0.0
+    above = [probe for probe in rising if probe.mu > low]
+    if above and (guess := above[0].newton_step(index, *above[1:2])) > low:
         return guess
-    middle = float(np.sqrt(low * above.mu)) if above else np.inf
-    return min(below.newton_step(index), middle) if below else middle
+    middle = float(np.sqrt(low * above[0].mu)) if above else np.inf
+    return min(below[0].newton_step(index, *below[1:2]), middle) if below else middle
 
 
 def _lost(lam: float, mu: float) -> ConvergenceError:

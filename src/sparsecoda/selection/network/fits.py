@@ -7,13 +7,13 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
+from sparsecoda.solvers.covariance import Covariance
 from sparsecoda.solvers.glasso import GlassoSolver
 from sparsecoda.solvers.latent import MAX_STEPS, LatentFit, LatentSolver
 
 TOLERANCE = 1e-10
 # Fits of null tables and subsamples are only averaged, so an edge more or less does no harm.
 RESAMPLE_TOLERANCE = 1e-6
-APPROACH_STEPS, APPROACH_RATIO = 8, 1.15
 MU_STEP = 1.15
 # As a share of the median variance. Noise alone gives factors of this size.
 SMALLEST_MU = 0.5
@@ -36,7 +36,7 @@ class Fit:
     gap: float
     converged: bool
     precision: sparse.csr_array
-    """Θ."""
+    """Θ, with each row's entries in order."""
     deviance: float
     """⟨S, Θ − L⟩ − log det(Θ − L)."""
     latent: LatentFit | None
@@ -60,8 +60,8 @@ class Fit:
 
     def pairs(self) -> np.ndarray:
         """Each edge (i, j) with i < j as the number i·p + j, sorted."""
-        upper = sparse.triu(self.precision, 1)
-        return np.sort(upper.row.astype(np.int64) * self.n_features + upper.col)
+        rows, columns = _rows_of(self.precision), self.precision.indices
+        return (rows * self.n_features + columns)[rows < columns]
 
 
 class Fitter:
@@ -82,12 +82,12 @@ class Fitter:
     def fit(self, penalty: Penalty) -> Fit:
         """Check `.converged` before use. A rank that cannot be had raises InputError."""
         if penalty.mu is None and not penalty.rank:
-            self._plain = self._plain or self._solver_near(penalty.lam)
+            self._plain = self._plain or GlassoSolver(self.S, self._weights, self._tol)
             plain = self._plain.solve(penalty.lam)
             deviance = self._inner_product(plain.precision) - plain.log_det
             return Fit(penalty.lam, plain.gap, plain.converged, plain.precision, deviance, None)
         self._latent = self._latent or LatentSolver(
-            self.S, self._weights, self._tol, self._max_steps
+            Covariance(self.S), self._weights, self._tol, self._max_steps
         )
         if penalty.mu is not None:
             latent = self._latent.solve(penalty.lam, penalty.mu)
@@ -111,13 +111,6 @@ class Fitter:
                 return
             yield fit
 
-    def _solver_near(self, lam: float) -> GlassoSolver:
-        """A solver led down to just above λ. On large tables that is far quicker than a jump."""
-        solver = GlassoSolver(self.S, self._weights, self._tol)
-        for step in range(APPROACH_STEPS if len(self.S) > 300 else 0, 0, -1):
-            solver.solve(lam * APPROACH_RATIO**step)
-        return solver
-
     def _at_least_mu(self, solver: LatentSolver, lam: float, rank: int) -> LatentFit:
         """The fit at the least μ on a fixed ladder that gives the rank; failing that, the midpoint.
 
@@ -126,19 +119,22 @@ class Fitter:
         foot = SMALLEST_MU * float(np.median(self.S.diagonal()))
 
         @cache
-        def at(rung: int) -> LatentFit:
-            return solver.solve(lam, foot * MU_STEP**rung)
+        def rank_at(rung: int) -> int | None:
+            return solver.rank_at(lam, foot * MU_STEP**rung, rank)
 
         # Small steps from the last fit, since a jump in μ can stall the solver on large tables.
-        start = self._last_mu or solver.solve_rank(lam, rank).mu
+        start = self._last_mu or solver.rough_mu(rank)
         rung = max(round(np.log(start / foot) / np.log(MU_STEP)), 0)
-        while at(rung).converged and at(rung).rank > rank:
+        while (rank_at(rung) or 0) > rank:
             rung += 1
-        while rung and at(rung - 1).converged and at(rung - 1).rank <= rank:
+        while rung and (below := rank_at(rung - 1)) is not None and below <= rank:
             rung -= 1
-        found = at(rung)
+        found = solver.solve(lam, foot * MU_STEP**rung)
         return solver.solve_rank(lam, rank) if found.converged and found.rank != rank else found
 
     def _inner_product(self, precision: sparse.csr_array) -> float:
-        entries = precision.tocoo()
-        return float(self.S[entries.row, entries.col] @ entries.data)
+        return float(self.S[_rows_of(precision), precision.indices] @ precision.data)
+
+
+def _rows_of(matrix: sparse.csr_array) -> np.ndarray:
+    return np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))

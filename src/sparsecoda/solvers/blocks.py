@@ -1,0 +1,156 @@
+"""A graphical lasso fit, made one block of connected features at a time."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sparsecoda.kernels import Floats, Ints
+from sparsecoda.kernels.blocks import start_dual, take_block
+from sparsecoda.solvers.cholesky import log_det_in_place
+from sparsecoda.solvers.dual_ascent import Certificate, DualAscent, Effort, Rows
+from sparsecoda.solvers.matrices import BlockDiagonal, LowRank
+
+# Small components are solved together in blocks of about this size, to spare Python's overhead.
+BLOCK_SIZE = 96
+# A start that lies further outside the box than this, in widths of the box, is drawn into it.
+# From far outside, columns take on hundreds of neighbours that they must drop again.
+FAR_OUTSIDE = 1.25
+# As a share of the variances. Fits to a singular S stop converging well above this.
+TINY_PENALTY = 1e-9
+
+
+class SparseFit(NamedTuple):
+    """Θ, the dual matrix that is about its inverse, and a bound on the gap per feature.
+
+    Θ is positive definite even if the gap is infinite, but is then no result.
+    """
+
+    theta: csr_array
+    dual: BlockDiagonal
+    log_det: float
+    gap: float
+
+    @classmethod
+    def without_edges(cls, variances: Floats) -> "SparseFit":
+        dual = BlockDiagonal(len(variances), [])
+        dual.rest[:] = variances
+        return cls(_joined(variances, []), dual, -float(np.log(variances).sum()), 0.0)
+
+
+class BlockSolver:
+    """Fits of S, or of S less a low-rank matrix. Give each thread one of its own."""
+
+    def __init__(self, S: Floats, weights: Floats | None) -> None:
+        self.S = np.require(S, np.float64, ["C", "W"])
+        self.is_weighted = weights is not None
+        self.weights = np.ones((1, len(S))) if weights is None else weights
+        self._variances = self.S.diagonal().copy()
+        self._ascent = DualAscent(min(len(S), 2 * BLOCK_SIZE))
+
+    def fit(
+        self,
+        lam: float,
+        members: list[Ints],
+        start: SparseFit,
+        effort: Effort,
+        removed: LowRank | None = None,
+    ) -> SparseFit:
+        """The fit whose edges lie within these blocks, from any earlier one."""
+        dual = BlockDiagonal(len(self.S), members)
+        dual.rest[:] = self._variances
+        if removed is not None:
+            dual.rest -= removed.entries(slice(None), slice(None))
+            if not dual.rest.min() > 0:
+                return start._replace(gap=np.inf)
+        parts, gap, log_det = [], 0.0, -float(np.log(dual.rest).sum())
+        for features, W in zip(members, dual.padded_blocks, strict=True):
+            found = self._solve_block(lam, features, W, start, effort, removed)
+            if found is None:
+                return start._replace(gap=np.inf)
+            parts.append((features, found.precision))
+            log_det += found.log_det + float(np.log(dual.rest[features]).sum())
+            gap += found.gap * len(features) / len(self.S)
+        return SparseFit(_joined(dual.rest, parts), dual, log_det, gap)
+
+    def block(self, features: Ints, removed: LowRank | None) -> tuple[Floats, Floats]:
+        """The padded matrix and weights of these features, valid until the next call."""
+        m = len(features)
+        if m > self._ascent.capacity:
+            self._ascent = DualAscent(min(len(self.S), 2 * m))
+        S, weights = self._ascent.room_for(m, self.is_weighted)
+        take_block(self.S, features, S)
+        if self.is_weighted:
+            take_block(self.weights, features, weights)
+        if removed is not None:
+            S[:, :m] -= removed.block(features)
+        return S, weights
+
+    def _solve_block(
+        self,
+        lam: float,
+        features: Ints,
+        W: Floats,
+        start: SparseFit,
+        effort: Effort,
+        removed: LowRank | None,
+    ) -> Certificate | None:
+        S, weights = self.block(features, removed)
+        if lam < TINY_PENALTY * self._variances.min() and _is_hopeless(S, lam * weights.max()):
+            return None
+        # The second try is the surest for a semidefinite S, where each update is then an ascent.
+        for is_first in (True, False):
+            if not is_first and removed is None:
+                start = SparseFit.without_edges(self._variances)
+            outside = start_dual(features, start.dual.where, start.dual.packed, S, weights, lam, W)
+            is_far = outside > FAR_OUTSIDE
+            if removed is None:
+                shrinks = is_far or (outside > 1 and not is_first)
+            elif is_first or is_far:
+                shrinks = is_far and is_first
+            else:
+                break
+            share = max(1 / outside, 1e-12) if shrinks else 1.0
+            self._ascent.start_from(W, features, start.theta, share)
+            if found := self._ascent.solve(lam, effort, relax=is_first):
+                return found
+        return None
+
+
+def in_blocks(order: Ints, joins_previous: np.ndarray) -> list[Ints]:
+    """The features that have a link, in unions of whole components, which are runs of `order`."""
+    linked = joins_previous.copy()
+    linked[:-1] |= joins_previous[1:]
+    features = order[linked]
+    cuts = [0]
+    bounds = [*np.flatnonzero(~joins_previous[linked]).tolist(), len(features)]
+    for start, stop in pairwise(bounds):
+        if stop - cuts[-1] > BLOCK_SIZE and start > cuts[-1]:
+            cuts.append(start)
+    return [features[start:stop] for start, stop in pairwise([*cuts, len(features)]) if stop > start]
+
+
+def _is_hopeless(S: Floats, penalty: float) -> bool:
+    """Whether S is singular, with a penalty too small to keep Θ within floating point's reach."""
+    if penalty >= TINY_PENALTY * S.diagonal().min():
+        return False
+    return bool(np.isnan(log_det_in_place(S[:, : len(S)] - np.diag(1e-12 * S.diagonal()))))
+
+
+def _joined(variances: Floats, parts: list[tuple[Ints, Rows]]) -> csr_array:
+    """The blocks' precision matrices as one, with 1 / variance for the other features."""
+    p = len(variances)
+    starts = np.ones(p + 1, np.int64)
+    starts[0] = 0
+    for features, rows in parts:
+        starts[features + 1] = rows.starts[1:] - rows.starts[:-1]
+    counts, starts = starts[1:], starts.cumsum()
+    columns, values = np.arange(p).repeat(counts), (1 / variances).repeat(counts)
+    for features, rows in parts:
+        size = rows.starts[-1]
+        places = (starts[features] - rows.starts[:-1]).repeat(counts[features]) + np.arange(size)
+        columns[places], values[places] = features[rows.columns[:size]], rows.values[:size]
+    theta = csr_array((values, columns, starts), shape=(p, p))
+    theta.sort_indices()
+    return theta

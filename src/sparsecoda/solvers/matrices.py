@@ -1,0 +1,93 @@
+"""Symmetric matrices that are kept in parts, so that large sparse fits need no dense ones."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import blas
+
+from sparsecoda.kernels import LINE, Floats, Ints, aligned, padded
+from sparsecoda.solvers.cholesky import log_det_in_place
+
+
+class LowRank(NamedTuple):
+    """left · rightᵀ, which is symmetric."""
+
+    left: Floats
+    right: Floats
+
+    @classmethod
+    def outer(cls, factor: Floats) -> "LowRank":
+        return cls(factor, factor)
+
+    @classmethod
+    def sum(cls, weights: Sequence[float] | Floats, terms: Sequence["LowRank"]) -> "LowRank":
+        lefts = [weight * term.left for weight, term in zip(weights, terms, strict=True)]
+        return cls(np.hstack(lefts), np.hstack([term.right for term in terms]))
+
+    def __matmul__(self, vectors: Floats) -> Floats:
+        return self.left @ (self.right.T @ vectors)
+
+    def block(self, features: Ints | slice = slice(None)) -> Floats:
+        return self.left[features] @ self.right[features].T
+
+    def entries(self, rows: Ints | slice, columns: Ints | slice) -> Floats:
+        return np.einsum("ij,ij->i", self.left[rows], self.right[columns])
+
+
+class BlockDiagonal:
+    """Dense blocks of features, and a diagonal for the rest. It is made empty, to be filled."""
+
+    def __init__(self, n_features: int, members: list[Ints]) -> None:
+        self.members = members
+        self.where = np.zeros((3, n_features), np.int64)
+        """Each feature's block, its place in that, and where its row starts in `packed`."""
+        self.where[0] = self.where[2] = np.arange(n_features)
+        start = padded(n_features)
+        self.packed = aligned(start + sum(len(one) * row_length(len(one)) for one in members))
+        self.rest = self.packed[:n_features]
+        """The diagonal entries of features in no block. The others' are not used."""
+        self.padded_blocks: list[Floats] = []
+        for features in members:
+            m, width = len(features), row_length(len(features))
+            places = np.arange(m)
+            self.where[:, features] = np.full(m, features[0]), places, start + width * places
+            self.padded_blocks.append(self.packed[start : start + m * width].reshape(m, width))
+            start += m * width
+        self.blocks = [block[:, : len(block)] for block in self.padded_blocks]
+
+    def diagonal(self) -> Floats:
+        return self.packed[self.where[1] + self.where[2]]
+
+    def __matmul__(self, vectors: Floats) -> Floats:
+        product = self.rest[:, None] * vectors
+        for features, block in zip(self.members, self.blocks, strict=True):
+            product[features] = block @ vectors[features]
+        return product
+
+    def toarray(self) -> Floats:
+        dense = np.diag(self.rest)
+        for features, block in zip(self.members, self.blocks, strict=True):
+            dense[features[:, None], features] = block
+        return dense
+
+    def whitened(self, shift: float, vectors: Floats) -> tuple[Floats, float]:
+        """U⁻ᵀ·vectors and log det UᵀU, where UᵀU = self + shift·I. NaN unless that is definite."""
+        variances, log_det = self.rest + shift, 0.0
+        for features in self.members:
+            variances[features] = 1
+        if not variances.min() > 0:
+            return vectors, np.nan
+        whitened = vectors / np.sqrt(variances)[:, None]
+        for features, block in zip(self.members, self.blocks, strict=True):
+            factor = block.copy()
+            factor.flat[:: len(block) + 1] += shift
+            log_det += log_det_in_place(factor)
+            part = whitened[features].T
+            whitened[features] = blas.dtrsm(1, factor.T, part, 1, 1, 1, overwrite_b=1).T
+        return whitened, log_det + float(np.log(variances).sum())
+
+
+def row_length(n_values: int) -> int:
+    """Whole cache lines, and an odd number of them, so that a column does not fill one set."""
+    return padded(n_values) | LINE if n_values > 64 else padded(n_values)
