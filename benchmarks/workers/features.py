@@ -1,4 +1,4 @@
-"""Each feature on a simulated study of a given shape, and a dense factorisation as its yardstick."""
+"""Each feature on a simulated study, with a dense factorisation as its yardstick."""
 
 import json
 import tempfile

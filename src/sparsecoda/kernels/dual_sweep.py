@@ -131,9 +131,13 @@ def sweep(
             size, stride = np.uint64(k), (k + 3) & -4
             for a in range(k):
                 node, row = np.uint64(active[a]), np.uint64(a * stride)
-                for c in range(np.uint64(max(first, active[a] + 1) if active[a] < j else first), np.uint64(j)):
+                for c in range(
+                    np.uint64(max(first, active[a] + 1) if active[a] < j else first), np.uint64(j)
+                ):
                     W[node, c] = W[c, node]
-                gram[row + np.uint64(stride - 1)] = gram[row + np.uint64(stride - 2)] = gram[row + np.uint64(stride - 3)] = 0.0
+                gram[row + np.uint64(stride - 1)] = gram[row + np.uint64(stride - 2)] = gram[
+                    row + np.uint64(stride - 3)
+                ] = 0.0
                 rest = S[j, node]
                 for b in range(size):
                     entry = W[node, np.uint64(active[b])]

@@ -128,7 +128,9 @@ def in_blocks(order: Ints, joins_previous: np.ndarray) -> list[Ints]:
     for start, stop in pairwise(bounds):
         if stop - cuts[-1] > BLOCK_SIZE and start > cuts[-1]:
             cuts.append(start)
-    return [features[start:stop] for start, stop in pairwise([*cuts, len(features)]) if stop > start]
+    return [
+        features[start:stop] for start, stop in pairwise([*cuts, len(features)]) if stop > start
+    ]
 
 
 def _is_hopeless(S: Floats, penalty: float) -> bool:

@@ -77,7 +77,7 @@ class LatentSolver:
         max_iter: int = MAX_STEPS,
     ) -> None:
         self._tol, self._minimiser = tol, LatentMinimiser(S, weights, max_iter)
-        self._search = RankSearch(self._minimiser)
+        self.ranks = RankSearch(self._minimiser)
 
     def solve(self, lam: float, mu: float) -> LatentFit:
         """The fit at one pair of penalties. Check `.converged` before using it."""
@@ -97,14 +97,6 @@ class LatentSolver:
             covariance_factor=pairs.covariance_factor(),
         )
 
-    def rank_at(self, lam: float, mu: float, near: int) -> int | None:
-        """The fit's rank, which is sure only to be on the right side of `near`. None if it fails."""
-        return self._search.rank_at(lam, mu, near)
-
-    def rough_mu(self, rank: int) -> float:
-        """About the least μ of this rank, from a fit with no edges."""
-        return self._search.rough_crossing(rank)
-
     def solve_rank(self, lam: float, rank: int) -> LatentFit:
         """The fit at the geometric midpoint of the interval of μ that gives this rank.
 
@@ -115,7 +107,7 @@ class LatentSolver:
         while True:
             # A narrow interval can hide within the error of a quick search.
             for accuracy in (3e-3, 1e-5):
-                fit = self.solve(lam, self._search.midpoint(lam, tried, accuracy))
+                fit = self.solve(lam, self.ranks.midpoint(lam, tried, accuracy))
                 if fit.rank == tried or not fit.converged:
                     return fit if tried == rank else replace(fit, skipped_rank=rank)
             tried += 1

@@ -12,20 +12,22 @@ import numpy as np
 from sparsecoda.kernels import Floats, Ints
 from sparsecoda.solvers.anderson import AndersonMixer
 from sparsecoda.solvers.dual_ascent import Effort
-from sparsecoda.solvers.eigenpairs import Eigenpairs
 from sparsecoda.solvers.latent_gap import duality_gap
 from sparsecoda.solvers.latent_problem import LatentProblem, Solution
 from sparsecoda.solvers.matrices import LowRank
 
-DEPTH = 12
+DEPTH = 16
 # Inner problems are solved to this share of the squared residual, within these limits.
 INNER_SHARE, LOOSEST, TIGHTEST = 5e-4, 1e-4, 1e-28
+# Where the objective rises, errors of the inner problems are being amplified, so the share falls.
+LEAST_SHARE = 1e-6
 MAX_SWEEPS = 60
 # A target that is still infeasible after this many sweeps is given up for a nearer one.
 PATIENCE = 3
 MAX_RISES = 2
 # Pairs within this share of a link are kept in one block, so that the gap may move them.
-MARGIN = 1e-3
+MARGIN = 5e-3
+SETTLED = 1e-6
 
 
 class Iterate(NamedTuple):
@@ -62,7 +64,7 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
     while steps_left:
         solution = current.solution
         squares = float(current.residual @ current.residual) / p
-        if squares <= check_below and current.error <= tol:
+        if is_checked := squares <= check_below and current.error <= tol:
             gap = duality_gap(problem, solution, tol) if certify else tol
             if gap <= tol:
                 return solution._replace(gap=gap)
@@ -73,18 +75,24 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
 
         output = LowRank.outer(solution.pairs.covariance_factor())
         if step < 1:
-            output = LowRank.sum([step, 1 - step], [output, solution.removed])
+            output = LowRank.sum([step, 1 - step], [output, solution.removed]).narrowed()
         mixer.add(output, current.residual, current.places)
-        removed = _narrowed(LowRank.sum(mixer.weights(), mixer.outputs), solution.pairs)
-        trial = _fit(problem, removed, solution, share * squares * step**2, PATIENCE)
+        removed = LowRank.sum(mixer.weights(), mixer.outputs)
+        if current.error > 0.1 * squares:
+            # This residual may be small by accident, and the mixer would keep coming back to it.
+            mixer.clear()
+        # Once steps are short the blocks stay as they are, unless the gap has found fault.
+        is_settled = max(squares, current.error) < SETTLED and not is_checked
+        members = solution.sparse.dual.members if is_settled else problem.members(removed, MARGIN)
+        trial = _fit(problem, removed, members, solution, share * squares * step**2, PATIENCE)
         if trial is not None and not trial.is_worse_than(best):
             best = current = trial
             step, rises = min(1.5 * step, 1.0), 0
         elif trial is not None and rises < MAX_RISES:
             # It still tells the mixer where not to go.
-            current, rises = trial, rises + 1
+            current, rises, share = trial, rises + 1, max(share / 3, LEAST_SHARE)
         else:
-            current, step, share, rises = best, step / 2, max(share / 5, 1e-6), 0
+            current, step, share, rises = best, step / 2, max(share / 3, LEAST_SHARE), 0
             mixer.clear()
     return best.solution
 
@@ -93,28 +101,24 @@ def _first(problem: LatentProblem, start: Solution) -> Iterate | None:
     """Remove the start's factors, or as much of them as leaves a matrix that admits a Θ."""
     V = start.pairs.covariance_factor()
     for share in (1.0, 0.9, 0.5, 0.0):
-        patience = (2 if share else 10) * PATIENCE
-        if found := _fit(problem, LowRank(share * V, V), start, LOOSEST, patience):
+        removed, patience = LowRank(share * V, V), (2 if share else 10) * PATIENCE
+        members = problem.members(removed, MARGIN)
+        if found := _fit(problem, removed, members, start, LOOSEST, patience):
             return found
     return None
 
 
-def _narrowed(mixed: LowRank, pairs: Eigenpairs) -> LowRank:
-    """The same to first order, with few columns: what is far from the present pairs is dropped."""
-    vectors, images = pairs.vectors, pairs.images
-    if mixed.left.shape[1] <= 2 * vectors.shape[1]:
-        return mixed
-    across = mixed @ images
-    across -= vectors @ (images.T @ across) / 2
-    return LowRank(np.hstack([vectors, across]), np.hstack([across, vectors]))
-
-
 def _fit(
-    problem: LatentProblem, removed: LowRank, near: Solution, tol: float, patience: int
+    problem: LatentProblem,
+    removed: LowRank,
+    members: list[Ints],
+    near: Solution,
+    tol: float,
+    patience: int,
 ) -> Iterate | None:
     """Fit Θ to S − removed, and L to Θ. None if that matrix seems to admit no Θ."""
     tol = min(max(tol, TIGHTEST), LOOSEST)
-    members, effort = problem.members(removed, MARGIN), Effort(tol, MAX_SWEEPS, patience)
+    effort = Effort(tol, MAX_SWEEPS, patience)
     sparse = problem.blocks.fit(problem.lam, members, near.sparse, effort, removed)
     if sparse.gap == np.inf:
         return None

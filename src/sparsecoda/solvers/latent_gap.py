@@ -25,7 +25,9 @@ def duality_gap(problem: LatentProblem, solution: Solution, tol: float) -> float
         """Δ + μI on the range of L, where it vanishes at the optimum."""
         return own + basis.T @ (blocks @ basis + added @ basis)
 
-    blocks, added = _aligned(problem, solution, basis, slack_of(solution.sparse.dual, solution.removed))
+    blocks, added = _aligned(
+        problem, solution, basis, slack_of(solution.sparse.dual, solution.removed)
+    )
     slack = slack_of(blocks, added)
     # Shrinking Δ makes room under the condition, and costs the same share of the penalties.
     penalties = max(solution.penalties, 0.01)

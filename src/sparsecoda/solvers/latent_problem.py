@@ -78,7 +78,7 @@ class LatentProblem:
         return self.complete(diagonal, LowRank.outer(none), none, 0.1 / p)
 
     def components(self, removed: LowRank, margin: float, labels: Ints) -> Ints:
-        """Join the labels of pairs that S − removed links, or comes within this share of linking."""
+        """Join the labels of pairs that S − removed links, or misses by at most this share."""
         p, lam = len(labels), self.lam * (1 - margin)
         height = max(STRIP_SIZE // p, 16)
         for first in range(0, p, height):

@@ -123,7 +123,9 @@ def _certify(problem: LatentProblem, theta: Floats, delta: Floats, tol: float) -
     dual.rest[:], dual.blocks[0][:] = 0, problem.S.dense + delta
     # A start of every vector gets the exact eigenpairs.
     every = np.eye(p)
-    solution = problem.complete(SparseFit(matrix, dual, log_det, 0), LowRank.outer(every), every, tol)
+    solution = problem.complete(
+        SparseFit(matrix, dual, log_det, 0), LowRank.outer(every), every, tol
+    )
     removed = LowRank.outer(solution.pairs.covariance_factor())
     dual.blocks[0] -= removed.block()
     solution = solution._replace(removed=removed)

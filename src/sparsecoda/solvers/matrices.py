@@ -28,6 +28,14 @@ class LowRank(NamedTuple):
     def __matmul__(self, vectors: Floats) -> Floats:
         return self.left @ (self.right.T @ vectors)
 
+    def narrowed(self) -> "LowRank":
+        """The same up to rounding, with as few columns as its rank needs."""
+        basis = np.linalg.qr(self.right)[0]
+        values, vectors = np.linalg.eigh(basis.T @ (self @ basis))
+        kept = np.abs(values) > 1e-13 * np.abs(values).max(initial=0)
+        basis = basis @ vectors[:, kept]
+        return LowRank(basis * values[kept], basis)
+
     def block(self, features: Ints | slice = slice(None)) -> Floats:
         return self.left[features] @ self.right[features].T
 

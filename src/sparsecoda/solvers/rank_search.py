@@ -36,7 +36,7 @@ class Probe(NamedTuple):
 
     def holds(self, index: int) -> bool:
         """Whether the fit has a factor with this index."""
-        return index < len(self.excess) and self.excess[index] > 0
+        return index < len(self.excess) and bool(self.excess[index] > 0)
 
     def newton_step(self, index: int, other: "Probe | None" = None) -> float:
         """Where this probe puts the crossing, within a jump of itself.
@@ -82,8 +82,8 @@ class RankSearch:
             return 2 * max(lower, self._floor)
         return float(np.sqrt(lower * upper)) if lower else upper / 2
 
-    def rank_at(self, lam: float, mu: float, index: int) -> int | None:
-        """The rank of a fit just accurate enough to say whether it exceeds `index`."""
+    def exceeds(self, lam: float, mu: float, index: int) -> bool | None:
+        """Whether the rank exceeds `index`, from a fit just accurate enough. None if that fails."""
         for accuracy in (0.1, 3e-3, 1e-4):
             try:
                 probe = self._probe(lam, mu, accuracy, index)
@@ -93,7 +93,7 @@ class RankSearch:
             # An eigenvalue moves by about that share of itself, or of 1.
             if abs(excess) > 3 * accuracy * max(1 + excess, 1):
                 break
-        return int(np.count_nonzero(probe.excess > 0))
+        return probe.holds(index)
 
     def rough_crossing(self, index: int) -> float:
         """The μ below which the rank would exceed `index` if there were no edges."""
@@ -120,7 +120,9 @@ class RankSearch:
         """The μ below which the rank exceeds `index`, or 0 if there is none. Adds to `probes`."""
         mu = self._ends.get(index) or self.rough_crossing(index)
         for _ in range(MAX_PROBES):
-            probe = self._probe(lam, max(mu, self._floor), accuracy, index)
+            # The larger μ is, the further an eigenvalue moves when it changes by a given share.
+            allowed = accuracy * max(mu / self._minimiser.S.variances.max(), 1) ** 0.5
+            probe = self._probe(lam, max(mu, self._floor), allowed, index)
             probes.append(probe)
             if probe.mu == self._floor and not probe.holds(index):
                 return 0.0

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -117,19 +116,19 @@ class Fitter:
         μ shrinks the factors, and what it leaves of them comes back as false edges.
         """
         foot = SMALLEST_MU * float(np.median(self.S.diagonal()))
-
-        @cache
-        def rank_at(rung: int) -> int | None:
-            return solver.rank_at(lam, foot * MU_STEP**rung, rank)
-
         # Small steps from the last fit, since a jump in μ can stall the solver on large tables.
-        start = self._last_mu or solver.rough_mu(rank)
-        rung = max(round(np.log(start / foot) / np.log(MU_STEP)), 0)
-        while (rank_at(rung) or 0) > rank:
-            rung += 1
-        while rung and (below := rank_at(rung - 1)) is not None and below <= rank:
-            rung -= 1
+        start = self._last_mu or solver.ranks.rough_crossing(rank)
+        first = rung = max(round(np.log(start / foot) / np.log(MU_STEP)), 0)
         found = solver.solve(lam, foot * MU_STEP**rung)
+        if found.converged and found.rank > rank:
+            rung += 1
+            while solver.ranks.exceeds(lam, foot * MU_STEP**rung, rank):
+                rung += 1
+        elif found.converged:
+            while rung and solver.ranks.exceeds(lam, foot * MU_STEP ** (rung - 1), rank) is False:
+                rung -= 1
+        if rung != first:
+            found = solver.solve(lam, foot * MU_STEP**rung)
         return solver.solve_rank(lam, rank) if found.converged and found.rank != rank else found
 
     def _inner_product(self, precision: sparse.csr_array) -> float:

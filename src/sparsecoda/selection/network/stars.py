@@ -1,6 +1,7 @@
 """StARS (Liu, Roeder and Wasserman 2010): the densest network that subsamples agree on."""
 
-from itertools import islice, takewhile
+from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from sparsecoda.selection.network.subsamples import USUAL_SHARE, edge_frequencie
 
 THRESHOLD = 0.05
 STEP = 1.1
-BATCH = 4
 # Among few features, true edges that enter together cross the threshold for a moment. So a
 # crossing is final only once subsamples have this many edges for each feature.
 EDGES_PER_FEATURE = 2
@@ -21,7 +21,7 @@ def choose(path: Path) -> Choice:
     """The smallest penalty whose instability, made monotone, is within the threshold."""
     instability: dict[float, float] = {}
     walk, crossed = path.descend(STEP), False
-    while not crossed and (batch := list(islice(walk, BATCH))):
+    while not crossed and (batch := list(_until_unstable(path, walk, instability))):
         crossed = _measure(path, batch, instability)
     if not instability:
         raise ConvergenceError(
@@ -49,6 +49,23 @@ def choose(path: Path) -> Choice:
     chosen = path.fit(stable[0]) if stable else path.fits[0] if path.given else path.empty
     assert chosen is not None
     return Choice(chosen, {"instability": curve}, notes)
+
+
+def _until_unstable(path: Path, walk: Iterator[Fit], known: dict[float, float]) -> Iterator[Fit]:
+    """The next fits, to where instability should cross the threshold if it grows with the edges.
+
+    Subsamples are fitted down a whole batch, and are dearest beyond that point.
+    """
+    last = path.tried[min(known)] if known else None
+    n_features = len(path.data.columns)
+    per_edge = 8 / n_features**2
+    if last and last.n_edges:
+        per_edge = known[last.lam] / last.n_edges
+    for fit in walk:
+        yield fit
+        is_dense = fit.n_edges >= EDGES_PER_FEATURE * n_features
+        if (is_dense and per_edge * fit.n_edges > THRESHOLD) or path.is_mostly_full(fit.n_edges):
+            return
 
 
 def _measure(path: Path, fits: list[Fit], instability: dict[float, float]) -> bool:
