@@ -111,7 +111,7 @@ def network_input(cohort: Cohort, settings: Settings) -> NetworkInput:
         notes += ignored
     if refine:
         tails = adjustment.tail_weights(adjusted)
-        weights = np.outer(tails, tails) * (1 if weights is None else weights)
+        weights = np.outer(tails, tails) if weights is None else np.outer(tails, tails) * weights
         if shares is not None:
             adjusted, closure = adjustment.reopen(adjusted, shares[varies])
     return NetworkInput(

@@ -1,6 +1,7 @@
 """A log-contrast model of one outcome, with its out-of-sample performance."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -86,14 +87,14 @@ class Regression:
         rows = self.performance[self.performance["metric"] == self.metric].iloc[1:]
         return str(rows.loc[rows["pooled"].idxmax(), "model"])
 
-    @property
+    @cached_property
     def predicts(self) -> bool:
         """Whether selected taxa beat chance, and the best baseline with an interval above zero."""
         row = self.performance.iloc[0]
         is_better = row["gain_low"] > 0 and min(row["pooled"], self.score) > CHANCE[self.metric]
         return bool(is_better) and not self.selected.empty
 
-    @property
+    @cached_property
     def selected(self) -> pd.DataFrame:
         """The rows of `coefficients` that were selected: clades with trac, or else features."""
         kind = "feature" if self.clade_tree is None else "clade"

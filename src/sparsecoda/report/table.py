@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -40,11 +41,11 @@ class Table:
     download: pd.DataFrame | None = None
     """What the file holds, if not `frame`."""
 
-    @property
+    @cached_property
     def columns(self) -> list[Column]:
         """Those with something to show."""
-        known = self.frame.notna() & (self.frame != "")
-        return [one for one in self.wanted if one.key in known and known[one.key].any()]
+        held = [one for one in self.wanted if one.key in self.frame]
+        return [one for one in held if any(pd.notna(v) and v != "" for v in self.frame[one.key])]
 
     def rows(self, limit: int = MOST_ROWS) -> Iterator[list[Cell]]:
         columns = self.columns

@@ -49,6 +49,7 @@ class ClusterWorkers(Workers):
         shared: Shared,
         items: Sequence[Item],
         step: str,
+        bytes_each: float = 1,
     ) -> list[Value]:
         if not len(items):
             return []

@@ -28,7 +28,7 @@ def find_drivers(
     for name, column in metadata.items():
         known = column.notna().to_numpy()
         if known.mean() >= 0.5 and (design := _design(column[known])) is not None:
-            explained = _explained(table[known] - table[known].mean(axis=0), design)
+            explained = _explained(_centred(table[known]), design)
             if explained >= MIN_EXPLAINED:
                 candidates.append((str(name), explained, known, design))
     candidates.sort(key=lambda candidate: (-round(candidate[1], 10), candidate[0]))
@@ -52,10 +52,15 @@ def _design(column: pd.Series) -> np.ndarray | None:
     return np.eye(n_terms)[pd.factorize(column)[0]]
 
 
+def _centred(table: np.ndarray) -> np.ndarray:
+    """With a sum of squares of 1."""
+    centred = table - table.mean(axis=0)
+    return centred / max(np.linalg.norm(centred), np.finfo(float).tiny)
+
+
 def _explained(centred: np.ndarray, design: np.ndarray) -> float:
     basis = orthonormal_basis(design)
-    total = max(np.vdot(centred, centred), np.finfo(float).tiny)
-    unexplained = 1 - ((basis.T @ centred) ** 2).sum() / total
+    unexplained = 1 - ((basis.T @ centred) ** 2).sum()
     return float(1 - unexplained * (len(basis) - 1) / (len(basis) - basis.shape[1]))
 
 
@@ -63,7 +68,7 @@ def _p_value(
     shared: tuple[np.ndarray, np.ndarray, int], item: tuple[np.ndarray, np.ndarray]
 ) -> float:
     (table, groups, seed), (known, design) = shared, item
-    centred = table[known] - table[known].mean(axis=0)
+    centred = _centred(table[known])
     observed = _explained(centred, design)
     rng = generator(seed, "network drivers")
     exceedances = sum(

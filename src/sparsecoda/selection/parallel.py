@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import ThreadpoolController
 
 Shared = TypeVar("Shared")
@@ -17,12 +17,16 @@ Value = TypeVar("Value")
 Progress = Callable[[str, int, int], None]
 """Receives a step's name, the number of its parts that are done, and their total."""
 
+# Unless the user says how many cores to use, tasks that run together hold at most this much.
+TASK_BYTES = 4e9
+
 
 @dataclass
 class Workers:
     """Runs independent tasks on threads. The kernels release the GIL."""
 
     jobs: int = 1
+    """−1 is every core, as far as memory allows."""
     progress: Progress | None = None
 
     def map(
@@ -31,14 +35,16 @@ class Workers:
         shared: Shared,
         items: Sequence[Item],
         step: str,
+        bytes_each: float = 1,
     ) -> list[Value]:
-        """`task(shared, item)` for each item, in order.
+        """`task(shared, item)` for each item, in order. A large task says what memory it takes.
 
         A task is a module-level function that changes neither argument, and takes its random
         draws from a seed in its item. So the result is the same on any workers.
         """
         self.report(step, 0, len(items))
-        parallel = Parallel(self.jobs, prefer="threads", return_as="generator")
+        jobs = self.jobs if self.jobs > 0 else min(cpu_count(), int(TASK_BYTES / bytes_each) or 1)
+        parallel = Parallel(jobs, prefer="threads", return_as="generator")
         values = []
         for value in parallel(delayed(task)(shared, item) for item in items):
             values.append(value)

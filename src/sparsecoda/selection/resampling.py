@@ -1,6 +1,6 @@
 """Folds, subsamples and permutations that keep groups whole.
 
-`groups` holds an integer for each sample. Independent samples are groups of one.
+`groups` holds a number from 0 up for each sample. Independent samples are groups of one.
 """
 
 import zlib
@@ -15,8 +15,9 @@ def generator(seed: int, purpose: str, *indices: int) -> np.random.Generator:
 
 def renumber(groups: np.ndarray) -> np.ndarray:
     """Number the groups from 0 in order of first appearance, as if no other sample existed."""
-    _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[codes]
+    first = np.full(groups.max(initial=0) + 1, len(groups))
+    np.minimum.at(first, groups, np.arange(len(groups)))
+    return first.argsort().argsort()[groups]
 
 
 def assign_folds(
@@ -46,8 +47,8 @@ def assign_folds(
 def most_folds(groups: np.ndarray, classes: np.ndarray | None = None) -> int:
     """The most folds such that each can hold a group, and one of each class."""
     if classes is None:
-        return len(np.unique(groups))
-    return min(len(np.unique(groups[classes == sign])) for sign in (-1, 1))
+        return int(np.count_nonzero(np.bincount(groups)))
+    return min(most_folds(groups[classes == sign]) for sign in (-1, 1))
 
 
 def subsample(

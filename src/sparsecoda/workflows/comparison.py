@@ -26,9 +26,11 @@ class _Factors:
     leading: int
 
     def m(self, values: np.ndarray) -> np.ndarray:
-        """Ranks × outcomes."""
+        """Ranks × outcomes: the largest absolute correlation with a leading factor."""
         scores = [subspace.scores[:, : self.leading] for subspace in self.subspaces]
-        return np.array([[alignment.closeness(z, y) for y in values] for z in scores])
+        starts = np.cumsum([0, *(z.shape[1] for z in scores[:-1])])
+        sizes = np.abs(alignment.correlations(np.hstack(scores), values))
+        return np.maximum.reduceat(sizes, starts, axis=1).T
 
     def q(self, betas: np.ndarray) -> np.ndarray:
         """Ranks × all but the last axis of `betas`."""
@@ -48,7 +50,9 @@ def compare(plan: Plan, targets: list[Target], network: Network, workers: Worker
     features = plan.features["feature"].isin(network.nodes["feature"]).to_numpy()
 
     jobs = [(target, draw) for draw in range(FOLD_SEEDS) for target in targets]
-    fits = workers.map(_on_network_features, (plan, features), jobs, "Fold seeds")
+    fits = workers.map(
+        _on_network_features, (plan, features), jobs, "Fold seeds", predictors.bytes_needed
+    )
     betas = np.array([beta for beta, _ in fits]).reshape(FOLD_SEEDS, len(targets), -1)
     n_terms = [count for _, count in fits[: len(targets)]]
     values = np.array([target.outcome.values for target in targets])

@@ -27,10 +27,12 @@ def build_regressions(plan: Plan, workers: Workers) -> tuple[list[Regression], d
         for repeat, fold in np.ndindex(len(target.folds), target.folds.max() + 1)
     ]
     by_target: dict[int, list[FoldResult | InputError]] = {}
-    for job, result in zip(jobs, workers.map(_fold, plan, jobs, "Outer folds"), strict=True):
+    size = plan.predictors.bytes_needed
+    results = workers.map(_fold, plan, jobs, "Outer folds", size)
+    for job, result in zip(jobs, results, strict=True):
         by_target.setdefault(job[0], []).append(result)
     fits, passed_over = [], dict(plan.passed_over)
-    finished = workers.map(_finish, plan, list(by_target.items()), "Final models")
+    finished = workers.map(_finish, plan, list(by_target.items()), "Final models", size)
     for target, fit in zip(plan.targets, finished, strict=True):
         if isinstance(fit, Regression):
             fits.append(fit)

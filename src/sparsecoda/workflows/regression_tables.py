@@ -125,18 +125,21 @@ class ModelTables:
 
     def _named(self, terms: np.ndarray) -> pd.DataFrame:
         """The `NAMING` columns for some of the cohort's terms, of which the features come first."""
-        present, clades, rows = self.plan.predictors.present, self.plan.predictors.clades, []
-        for term in terms:
-            if clades is None or term < len(self._features):
-                leaves, names = np.array([term]), self._features[term]
-            else:
-                leaves = clades.leaves(term)
-                leaves = leaves[self.model.design.keep[leaves]]
-                names = _clade_names(clades.names[term], self._features[leaves])
-            seen = np.nan if present is None else present[:, leaves][self.rows].any(axis=1).mean()
-            rows.append((*names, seen, float(len(leaves))))
-        table = pd.DataFrame(rows, columns=NAMING)
-        return table.astype({"prevalence": float, "n_features": float})
+        present, clades = self.plan.predictors.present, self.plan.predictors.clades
+        is_clade = terms >= len(self._features)
+        features = np.where(is_clade, 0, terms)
+        names, sizes = self._features[features], np.ones(len(terms))
+        seen = np.full((1, len(terms)), np.nan) if present is None else present[:, features]
+        for row in np.flatnonzero(is_clade):
+            assert clades is not None
+            leaves = clades.leaves(terms[row])
+            leaves = leaves[self.model.design.keep[leaves]]
+            names[row] = _clade_names(clades.names[terms[row]], self._features[leaves])
+            sizes[row] = len(leaves)
+            if present is not None:
+                seen[:, row] = present[:, leaves].any(axis=1)
+        prevalence = (seen if present is None else seen[self.rows]).mean(axis=0)
+        return pd.DataFrame(dict(zip(NAMING, (*names.T, prevalence, sizes), strict=True)))
 
 
 def _is_name(label: str) -> bool:

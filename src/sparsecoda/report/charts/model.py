@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from sparsecoda.data.columns import label_of
 from sparsecoda.records.regression import Regression
@@ -57,11 +58,12 @@ def path(fit: Regression) -> Chart | None:
     if fit.path.empty:
         return None
     lambdas = fit.curve["lambda"].to_numpy()
-    by_term = fit.path.pivot_table("coefficient", "term", "lambda", aggfunc="sum")
-    by_term = by_term.reindex(columns=lambdas).fillna(0)
-    selected = fit.selected[fit.selected["term"].isin(by_term.index)]
-    named = largest(selected, "coefficient", NAMED_PATHS)
-    rest = by_term.drop(index=named["term"]).to_numpy()
+    rows, terms = pd.factorize(fit.path["term"], sort=True)
+    steps = pd.Index(lambdas).get_indexer(fit.path["lambda"])
+    by_term = np.zeros((len(terms), len(lambdas)))
+    np.add.at(by_term, (rows, steps), fit.path["coefficient"].to_numpy())
+    named = largest(fit.selected[fit.selected["term"].isin(terms)], "coefficient", NAMED_PATHS)
+    rest = by_term[~terms.isin(named["term"])]
     # A line starts at the last penalty where its term is still zero, and NaN ends it.
     active = np.pad(rest != 0, ((0, 0), (1, 2)))
     drawn = (active[:, :-2] | active[:, 1:-1] | active[:, 2:])[:, :-1]
@@ -71,7 +73,7 @@ def path(fit: Regression) -> Chart | None:
     marks = [Mark("line", x[needed], y[needed], "faint", size=1)]
     for colour, (term, label) in zip(SERIES, named[["term", "label"]].to_numpy(), strict=False):
         name = shorten(re.sub(r" \([\d,]+ features\)$", "", label), 28)
-        marks.append(Mark("line", lambdas, by_term.loc[term], colour, name, label))
+        marks.append(Mark("line", lambdas, by_term[terms.get_loc(term)], colour, name, label))
     caption = "Terms enter as the penalty weakens."
     if len(named):
         caption += " The model's largest terms are in colour."

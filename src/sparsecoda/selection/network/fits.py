@@ -53,6 +53,11 @@ class Fit:
         return 0 if self.latent is None else self.latent.rank
 
     @property
+    def bytes_needed(self) -> int:
+        """About the most that such a fit takes: a few dense matrices, and more with factors."""
+        return 8 * self.n_features**2 * (6 if self.latent is None else 12)
+
+    @property
     def penalty(self) -> Penalty:
         """What fits the same model to another table."""
         return Penalty(self.lam, None if self.latent is None else self.latent.mu)

@@ -63,7 +63,9 @@ class NullTables:
     def mean_edges(self, path: Path, fits: list[Fit]) -> dict[float, float]:
         """The nulls' mean penalised edges at each fit's λ and μ. NaN if one did not converge."""
         shared = self, [fit.penalty for fit in fits]
-        counts = path.workers.map(_null_edges, shared, range(N_NULLS), "Fitting null tables")
+        counts = path.workers.map(
+            _null_edges, shared, range(N_NULLS), "Fitting null tables", fits[-1].bytes_needed
+        )
         means = (np.array(counts) - self.data.n_unpenalised).clip(min=0).mean(axis=0)
         return {fit.lam: float(mean) for fit, mean in zip(fits, means, strict=True)}
 

@@ -1,6 +1,6 @@
 """How often each edge is found in subsamples."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from sparsecoda.selection.resampling import generator, subsample
 
 N_SUBSAMPLES = 20
 USUAL_SHARE = 0.8
-# A latent fit of a subsample of 2,000 features takes most of a gigabyte.
-MAX_PARALLEL_LATENT_FEATURES = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +36,9 @@ def edge_frequencies(
     are absent have the same clr values, and are always linked.
     """
     shared = path.data, [fit.penalty for fit in fits], share, path.settings.seed, present
-    workers = path.workers
-    large = fits[0].latent is not None and fits[0].n_features > MAX_PARALLEL_LATENT_FEATURES
-    # A cluster has one local job, and memory of its own.
-    if large and workers.jobs != 1:
-        workers = replace(workers, jobs=1)
-    found = workers.map(_subsample_edges, shared, range(N_SUBSAMPLES), "Refitting subsamples")
+    found = path.workers.map(
+        _subsample_edges, shared, range(N_SUBSAMPLES), "Refitting subsamples", fits[-1].bytes_needed
+    )
     frequencies: list[Frequencies | None] = [None] * len(fits)
     for place, lists in enumerate(zip(*found, strict=False)):
         pairs, counts = np.unique(np.concatenate(lists), return_counts=True)

@@ -15,12 +15,15 @@ from sparsecoda.settings import Settings
 from sparsecoda.solvers.losses import Loss
 
 
-def closeness(scores: np.ndarray, values: np.ndarray) -> float:
-    """m: the largest absolute correlation of an outcome with a column of scores."""
+def correlations(scores: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Outcomes × columns of scores, each over the samples that have the outcome."""
     known = ~np.isnan(values)
-    z, y = scores[known] - scores[known].mean(axis=0), values[known] - values[known].mean()
-    norms = np.linalg.norm(z, axis=0) * np.linalg.norm(y)
-    return float(np.abs(y @ z / norms).max()) if norms.all() else np.nan
+    counts = known.sum(axis=1, keepdims=True).clip(min=1)
+    y = np.where(known, values, 0)
+    y = (y - y.sum(axis=1, keepdims=True) / counts) * known
+    z = (scores.T - (known @ scores / counts)[:, :, None]) * known[:, None]
+    norms = np.sqrt((z**2).sum(axis=2) * (y**2).sum(axis=1, keepdims=True))
+    return np.einsum("ijk,ik->ij", z, y) / np.where(norms > 0, norms, np.nan)
 
 
 def share_in_span(basis: np.ndarray, betas: np.ndarray) -> np.ndarray:

@@ -39,6 +39,12 @@ class Predictors:
     subcompositions: np.ndarray | None
     settings: Settings
 
+    @property
+    def bytes_needed(self) -> float:
+        """About the most that one model takes: its design, and the copy that the solver reads."""
+        n_terms = self.logs.shape[1] if self.clades is None else len(self.clades.sizes)
+        return 2.2 * 8 * len(self.logs) * n_terms
+
     def usable_features(self, rows: np.ndarray) -> np.ndarray:
         """Which features pass the filter in these rows."""
         if self.present is None:
@@ -53,7 +59,7 @@ class Predictors:
         return keep
 
     def design(self, rows: np.ndarray, keep: np.ndarray) -> "Design":
-        X = self.logs[rows][:, keep]
+        X = self.logs[rows] if keep.all() else self.logs[np.ix_(rows, keep)]
         if self.present is not None:
             X -= X.mean(axis=1, keepdims=True)
         weights, ancestors = self.feature_weights[keep], None
