@@ -6,9 +6,13 @@ from pathlib import Path
 import pytest
 
 import sparsecoda
+from sparsecoda import catalogue
+from sparsecoda.selection import network
+from sparsecoda.selection.regression import model
+from sparsecoda.solvers.contrast import losses
 
 PACKAGE = Path(sparsecoda.__file__).parent
-BASE = {"errors", "settings", "extras", "keywords"}
+BASE = {"catalogue", "errors", "settings", "extras", "keywords"}
 FRONT_END = {"data", "records", "io", "report", "workflows", "datasets"}
 MAY_IMPORT = {
     **{name: set() for name in BASE},
@@ -50,3 +54,9 @@ def test_imports(layer):
     libraries = {name.split(".")[0] for name in modules}
     assert "sklearn" not in libraries or layer == "estimators"
     assert not any(name.startswith("scipy.stats") for name in modules)
+
+
+def test_the_catalogue_names_what_is_implemented():
+    assert set(catalogue.LOSSES) == set(losses.LOSSES)
+    assert set(catalogue.REGRESSION_RULES) == set(model.RULES)
+    assert set(catalogue.NETWORK_RULES) == set(network.RULES)

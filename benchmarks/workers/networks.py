@@ -4,7 +4,7 @@ import numpy as np
 
 
 def glasso_path(timed, S, lambdas, tol):
-    from sparsecoda.solvers.glasso import graphical_lasso_path
+    from sparsecoda.solvers.glasso.path import graphical_lasso_path
 
     path = timed(lambda: graphical_lasso_path(S, lambdas, tol=tol))
     if not path.converged.all():
@@ -18,7 +18,7 @@ def glasso_path(timed, S, lambdas, tol):
 
 
 def latent(timed, S, lam, mu, tol):
-    from sparsecoda.solvers.latent import latent_graphical_lasso
+    from sparsecoda.solvers.latent.fit import latent_graphical_lasso
 
     fit = timed(lambda: latent_graphical_lasso(S, lam, mu=mu, tol=tol))
     return {"theta": fit.sparse.toarray(), "L": fit.low_rank}

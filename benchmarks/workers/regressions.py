@@ -72,8 +72,8 @@ def stability(timed, X, Y):
     from sparsecoda.selection.regression.stability import stable_terms
     from sparsecoda.selection.regression.task import Training
     from sparsecoda.settings import DEFAULTS
-    from sparsecoda.solvers.contrast_problem import ContrastProblem
-    from sparsecoda.solvers.losses import make_loss
+    from sparsecoda.solvers.contrast.losses import make_loss
+    from sparsecoda.solvers.contrast.problem import ContrastProblem
 
     def select(y):
         problem, groups = ContrastProblem.build(X), np.arange(len(y))

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from sparsecoda.io.readers import read_table as read_table
     from sparsecoda.io.readers import read_taxonomy as read_taxonomy
     from sparsecoda.io.readers import read_tree as read_tree
-    from sparsecoda.solvers.glasso import graphical_lasso_path as graphical_lasso_path
-    from sparsecoda.solvers.latent import latent_graphical_lasso as latent_graphical_lasso
-    from sparsecoda.solvers.log_contrast import log_contrast_path as log_contrast_path
+    from sparsecoda.solvers.contrast.path import log_contrast_path as log_contrast_path
+    from sparsecoda.solvers.glasso.path import graphical_lasso_path as graphical_lasso_path
+    from sparsecoda.solvers.latent.fit import latent_graphical_lasso as latent_graphical_lasso
     from sparsecoda.solvers.robust_pca import robust_pca as robust_pca
     from sparsecoda.workflows.api import analyze as analyze
     from sparsecoda.workflows.api import fit_network as fit_network
@@ -33,9 +33,9 @@ _NAMES_IN = {
     "data.transforms": "clr mclr",
     "errors": "ConvergenceError InputError",
     "io.readers": "inspect_file read read_metadata read_table read_taxonomy read_tree",
-    "solvers.glasso": "graphical_lasso_path",
-    "solvers.latent": "latent_graphical_lasso",
-    "solvers.log_contrast": "log_contrast_path",
+    "solvers.glasso.path": "graphical_lasso_path",
+    "solvers.latent.fit": "latent_graphical_lasso",
+    "solvers.contrast.path": "log_contrast_path",
     "solvers.robust_pca": "robust_pca",
     "workflows.api": "analyze fit_network fit_regression load",
 }

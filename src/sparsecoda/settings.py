@@ -6,17 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from sparsecoda.catalogue import LOSSES, NETWORK_RULES, REGRESSION_RULES, loss_name
 from sparsecoda.errors import InputError, suggest
-
-LOSS_ALIASES = {
-    "r1": "squared",
-    "r2": "huber",
-    "r3": "concomitant",
-    "r4": "concomitant-huber",
-    "c1": "squared-hinge",
-    "c2": "huber-hinge",
-}
-LOSSES = (*LOSS_ALIASES.values(), "logistic")
 
 # The textbook pipeline. An option given beside `classic` wins over these.
 CLASSIC = {
@@ -107,12 +98,6 @@ def _penalties(value: Any) -> tuple[float, ...]:
     return tuple(sorted(penalties, reverse=True))
 
 
-def loss_name(value: Any) -> str:
-    """The full name of a loss, from any of its spellings."""
-    name = str(value).lower().replace("_", "-")
-    return LOSS_ALIASES.get(name, name)
-
-
 def _as_given(value: Any) -> Any:
     return value
 
@@ -164,8 +149,7 @@ class Settings:
         "eBIC, no search for groups.")
 
     select: str = _choice(
-        "calibrated", "network", "How the network's penalty is chosen.",
-        "calibrated", "ebic", "stars")
+        "calibrated", "network", "How the network's penalty is chosen.", *NETWORK_RULES)
     gamma: float = _option(
         0.5, "network", "eBIC's extra charge for each edge.", _number(float, 0, 1),
         metavar="NUMBER")
@@ -196,7 +180,7 @@ class Settings:
     log_outcome: bool = _option(False, "regression", "Predict the log of numeric outcomes.")
     loss: str | None = _option(
         None, "regression", "Also R1 to R4, C1, C2. Default: squared, or logistic for classes.",
-        loss_name, choices=LOSSES)
+        loss_name, choices=tuple(LOSSES))
     rho: float | None = _option(
         None, "regression", "Where a Huber loss turns from quadratic to linear.", _positive,
         metavar="NUMBER")
@@ -211,8 +195,7 @@ class Settings:
         None, "regression", "Penalty weights, in columns feature and weight. Others get 1.",
         _as_given, metavar="FILE")
     tune: str = _choice(
-        "cv", "regression", "How the regression's penalty is chosen.",
-        "cv", "cv-min", "stability", "theory")
+        "cv", "regression", "How the regression's penalty is chosen.", *REGRESSION_RULES)
     folds: int = _option(
         5, "regression", "Folds of cross-validation, inner and outer.", _number(int, 2),
         metavar="N")

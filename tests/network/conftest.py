@@ -8,6 +8,7 @@ from sparsecoda.data.dataset import Dataset
 from sparsecoda.data.simulate import simulate
 from sparsecoda.selection.workers import workers_for
 from sparsecoda.settings import SECTIONS, Settings
+from sparsecoda.workflows.inputs import read_inputs
 from sparsecoda.workflows.network import build_network
 
 
@@ -21,6 +22,7 @@ def fit():
             features = pd.Index([f"f{column:03}" for column in range(data.shape[1])])
             data = Dataset(sparse.csr_array(data.astype(float)), samples, features)
         settings = Settings.of(SECTIONS["network"], {"jobs": 1} | options)
+        data, settings = read_inputs(data, settings)
         with workers_for(settings, progress) as workers:
             return build_network(
                 prepare(data, settings),

@@ -5,7 +5,7 @@ import pytest
 from scipy.linalg import subspace_angles
 
 from sparsecoda.errors import InputError
-from sparsecoda.solvers.latent import latent_graphical_lasso
+from sparsecoda.solvers.latent.fit import latent_graphical_lasso
 
 
 @pytest.fixture(scope="module")

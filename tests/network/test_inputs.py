@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sparsecoda.data.adjustment import reopen
 from sparsecoda.data.transforms import clr, mclr
 from sparsecoda.errors import InputError
-from sparsecoda.solvers.glasso import graphical_lasso_path
+from sparsecoda.solvers.glasso.path import graphical_lasso_path
 
 
 def weights(*rows):
@@ -102,12 +102,12 @@ def test_weights_forbid_and_force_edges(fit, chain, pairs, options):
 @pytest.mark.parametrize(
     ("listed", "message"),
     [
-        (weights(("f000", "f001", -1)), "zero or more"),
-        (weights(("f000", "f001", "high")), "zero or more"),
+        (weights(("f000", "f001", -1)), "no weight of 0 or more"),
+        (weights(("f000", "f001", "high")), "no weight of 0 or more"),
         (weights(("f000", "f000", 1)), "itself"),
         (weights(("f000", "nobody", 1)), "'nobody', which the table lacks"),
         (weights(("f000", "f001", 1), ("f001", "f000", 2)), "two values"),
-        (pd.DataFrame({"source": ["f000"]}), "lack 'target', 'weight'"),
+        (pd.DataFrame({"source": ["f000"]}), "needs the columns source, target, weight"),
     ],
 )
 def test_bad_weights_are_refused(fit, chain, listed, message):

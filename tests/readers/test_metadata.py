@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from readers.files import artifact, delimited
 
-from sparsecoda.data.convert import stray_words
+from sparsecoda.data.cells import stray_words
 from sparsecoda.errors import InputError
 from sparsecoda.io.readers import read, read_metadata
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from sparsecoda.data.convert import as_taxonomy
+from sparsecoda.data.annotations import as_taxonomy
 from sparsecoda.data.taxonomy import (
     clades_at,
     feature_labels,

@@ -10,8 +10,8 @@ from regression.oracles import CLASSES, NUMERIC, cvxpy_optimum, objective, rando
 import sparsecoda as coda
 from sparsecoda.data.clades import Clades
 from sparsecoda.kernels import active_set
-from sparsecoda.solvers.contrast_problem import ContrastProblem, default_fractions
-from sparsecoda.solvers.losses import make_loss
+from sparsecoda.solvers.contrast.losses import make_loss
+from sparsecoda.solvers.contrast.problem import ContrastProblem, default_fractions
 
 seeds = st.integers(0, 2**32 - 1)
 

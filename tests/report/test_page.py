@@ -14,26 +14,14 @@ from studies import noise, planted, random_counts
 
 import sparsecoda as coda
 from sparsecoda.cli import main
-from sparsecoda.report import methods, rules, tables
+from sparsecoda.report import methods, tables
 from sparsecoda.report.command import command_of
 from sparsecoda.report.methods.references import REFERENCES
 from sparsecoda.report.page import render_page, render_summary
-from sparsecoda.selection.network import calibrated, nulls, stars, subsamples
-from sparsecoda.selection.regression import evaluation, stability
 
 
 def methods_of(result):
     return " ".join(methods.paragraphs(result.analysis))
-
-
-def test_the_quoted_constants_are_those_that_the_fits_use():
-    assert rules.NULL_TABLES == nulls.N_NULLS
-    assert rules.MAX_CHANCE_SHARE == calibrated.MAX_CHANCE_SHARE
-    assert rules.STARS_THRESHOLD == stars.THRESHOLD
-    assert rules.NETWORK_SUBSAMPLES == subsamples.N_SUBSAMPLES
-    assert rules.SUBSAMPLE_SHARE == subsamples.USUAL_SHARE
-    assert rules.STABILITY_SUBSAMPLES == stability.SUBSAMPLES
-    assert rules.BOOTSTRAP_DRAWS == evaluation.BOOTSTRAP_DRAWS
 
 
 @pytest.mark.parametrize(

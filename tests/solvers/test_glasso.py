@@ -15,7 +15,7 @@ from network_problems import (
 )
 
 from sparsecoda.errors import InputError
-from sparsecoda.solvers.glasso import GlassoSolver, graphical_lasso_path, largest_penalty
+from sparsecoda.solvers.glasso.path import GlassoSolver, graphical_lasso_path, largest_penalty
 
 
 def assert_path_optimal(S, path, weights=None):

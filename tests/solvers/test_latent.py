@@ -16,8 +16,8 @@ from scipy.linalg import block_diag
 
 from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.solvers.covariance import Covariance
-from sparsecoda.solvers.glasso import graphical_lasso_path
-from sparsecoda.solvers.latent import LatentSolver, latent_graphical_lasso
+from sparsecoda.solvers.glasso.path import graphical_lasso_path
+from sparsecoda.solvers.latent.fit import LatentSolver, latent_graphical_lasso
 
 
 def assert_fit_optimal(S, fit, weights=None):

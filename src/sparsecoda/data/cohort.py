@@ -85,12 +85,13 @@ def prepare(data: Dataset, settings: Settings, min_samples: int = MIN_SAMPLES) -
     data.refuse_if_too_large()
     rows, columns = data.samples.argsort(), data.features.argsort()
     samples, features = data.samples[rows], data.features[columns]
-    counts = data.matrix[rows][:, columns].toarray()
+    matrix = data.matrix[rows][:, columns]
+    counts = matrix.toarray()
     metadata = None if data.metadata is None else data.metadata.reindex(samples)
     transformed = settings.transform == "none"
     if not transformed:
         refuse_negative(counts, samples, features, table)
-    depth = None if transformed or are_proportions(counts) else counts.sum(axis=1)
+    depth = None if transformed or are_proportions(matrix) else counts.sum(axis=1)
     covariates = [find_column(metadata, name, "covariate") for name in settings.covariate]
 
     chosen = SampleFilter(samples)
@@ -112,7 +113,7 @@ def prepare(data: Dataset, settings: Settings, min_samples: int = MIN_SAMPLES) -
             f"are needed. {' '.join(chosen.notes())}".strip()
         )
 
-    counts, taxonomy = counts[used], data.taxonomy
+    counts, taxonomy = counts if used.all() else counts[used], data.taxonomy
     if settings.level is not None:
         if transformed:
             raise InputError("--level adds up counts, so it cannot follow --transform none.")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from sparsecoda.data.convert import stray_words
+from sparsecoda.data.cells import stray_words
 from sparsecoda.errors import InputError, suggest
 
 _ID_LIKE = re.compile(r"(^|[^a-z])(id|no|number|barcode|taxid)$", re.I)

@@ -67,19 +67,13 @@ def weight_matrix(
     listed: pd.DataFrame, features: pd.Index, known: pd.Index
 ) -> tuple[np.ndarray, list[str]]:
     """Penalty weights between `features`, with 1 for pairs not listed. Ids must be `known`."""
-    if missing := [name for name in ("source", "target", "weight") if name not in listed]:
-        raise InputError(
-            f"The edge weights lack {name_some(missing)}. Give columns source, target and weight."
-        )
-    ends = listed[["source", "target"]].astype(str).to_numpy(object)
-    values = pd.to_numeric(listed["weight"], errors="coerce").to_numpy(float)
+    ends, values = listed[["source", "target"]].to_numpy(object), listed["weight"].to_numpy()
 
     def refuse(bad: np.ndarray, fault: str) -> None:
         if bad.any():
             source, target = ends[bad.argmax()]
             raise InputError(f"The edge weight for '{source}' and '{target}' {fault}")
 
-    refuse(~(np.isfinite(values) & (values >= 0)), "is unusable. Give a number of zero or more.")
     refuse(ends[:, 0] == ends[:, 1], "joins a feature to itself. Remove that row.")
     if unknown := sorted(set(ends.ravel()) - set(known)):
         raise InputError(

@@ -1,12 +1,15 @@
 """Log-ratio transforms of counts."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from sparsecoda.errors import InputError
+
+Table: TypeAlias = np.ndarray | sparse.csr_array
+"""Samples × features."""
 
 USE_NO_TRANSFORM = (
     "Correct it or, if the table is already transformed (such as clr values), use --transform none."
@@ -61,11 +64,12 @@ def default_zero_value(values: np.ndarray) -> float:
     return smallest / 2 if smallest <= 1 or are_proportions(values) else 0.5
 
 
-def are_counts(values: np.ndarray) -> np.bool_:
-    return (values == np.abs(np.rint(values))).all()
+def are_counts(values: Table) -> bool:
+    entries = values.data if isinstance(values, sparse.sparray) else values
+    return bool(entries.min(initial=0) >= 0 and (entries == np.rint(entries)).all())
 
 
-def are_proportions(values: np.ndarray) -> bool:
+def are_proportions(values: Table) -> bool:
     """Whether the values are shares of each sample (of 1, 100 or a million), not reads."""
     if are_counts(values):
         return False
@@ -80,7 +84,7 @@ def usual_total(values: np.ndarray) -> float | None:
     return float(np.median(values.sum(axis=1))) if are_proportions(values) else None
 
 
-def onto_scale(values: np.ndarray, total: float | None) -> np.ndarray:
+def onto_scale(values: Table, total: float | None) -> Table:
     """New samples on the scale of a training table's `usual_total`, which its zeros assume."""
     if total is None:
         if are_proportions(values):
@@ -96,11 +100,11 @@ def onto_scale(values: np.ndarray, total: float | None) -> np.ndarray:
 
 
 def refuse_negative(
-    values: np.ndarray, samples: Any, features: Any, source: str, remedy: str = USE_NO_TRANSFORM
+    values: Table, samples: Any, features: Any, source: str, remedy: str = USE_NO_TRANSFORM
 ) -> None:
     """Raise if a count is negative, naming the first."""
-    if values.min(initial=0.0) < 0:
-        row, column = np.argwhere(values < 0)[0]
+    if values.min() < 0:
+        row, column = (places[0] for places in (values < 0).nonzero())
         raise InputError(
             f"{source} holds {values[row, column]:g} for sample '{samples[row]}' and feature "
             f"'{features[column]}', and counts cannot be negative. {remedy}"

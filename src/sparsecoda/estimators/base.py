@@ -14,8 +14,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_non_negative, validate_data
 
-from sparsecoda.data.convert import as_ids, metadata_frame
+from sparsecoda.data.annotations import metadata_frame
 from sparsecoda.data.dataset import Dataset
+from sparsecoda.data.ids import as_ids
 from sparsecoda.errors import InputError, count_of, suggest
 from sparsecoda.io.readers import read
 from sparsecoda.keywords import keyword_default, keyword_help

@@ -9,6 +9,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from sparsecoda.catalogue import loss_name
 from sparsecoda.data.cohort import MIN_SAMPLES
 from sparsecoda.data.metrics import probability
 from sparsecoda.data.transforms import onto_scale, replaced_logs, usual_total
@@ -19,7 +20,6 @@ from sparsecoda.estimators.base import (
     warn_of_empty_samples,
     with_parameters,
 )
-from sparsecoda.settings import loss_name
 from sparsecoda.workflows.single_model import fit_single_model
 
 # y says the first three. The others serve the nested evaluation, which is left to scikit-learn.

@@ -19,7 +19,8 @@ OPTIONS: dict[str, Any] = {
 kernel = njit(cache=True, nogil=True, **OPTIONS)
 # Called only from kernels in the same file, which cache it with themselves. Unless it is inlined,
 # the run that compiles it calls another copy than later runs do, and rounds differently.
-subroutine = njit(**OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})
+INLINED: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+subroutine = njit(**INLINED)
 
 LINE = 8  # numbers in a cache line
 

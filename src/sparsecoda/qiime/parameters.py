@@ -8,9 +8,10 @@ from q2_types.feature_data import FeatureData, Taxonomy, TSVTaxonomyFormat
 from q2_types.tree import NewickFormat, Phylogeny, Rooted
 from rachis import Metadata, plugin
 
+from sparsecoda.catalogue import LOSS_ALIASES
 from sparsecoda.data.columns import label_of
 from sparsecoda.keywords import keyword_default, keyword_help
-from sparsecoda.settings import LOSS_ALIASES, SECTIONS, Option, Settings, options_in
+from sparsecoda.settings import SECTIONS, Option, Settings, options_in
 from sparsecoda.workflows.inputs import WEIGHT_KEYS
 
 # An artifact knows which way round it is, and the framework decides what is shown.

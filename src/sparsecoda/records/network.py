@@ -7,17 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from sparsecoda.catalogue import NETWORK_RULES
 from sparsecoda.errors import count_of, name_some
 
 if TYPE_CHECKING:
     import networkx
 
-_HOW_CHOSEN = {
-    "calibrated": "calibrated against null tables",
-    "ebic": "chosen by eBIC",
-    "stars": "chosen by StARS",
-    "given": "as given",
-}
+_HOW_CHOSEN = NETWORK_RULES | {"given": "as given"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,14 +86,13 @@ class Predictor:
 
     def _on_training_scale(self, data: Dataset) -> sparse.csr_array:
         if self.zero_value is None:
-            if are_counts(data.matrix.data) and not self.fitted_on_counts:
+            if are_counts(data.matrix) and not self.fitted_on_counts:
                 raise InputError(
                     "The model was fitted on transformed values, and the new table holds counts. "
                     "Transform it as the training table was."
                 )
             return data.matrix
-        data.refuse_if_too_large()
-        counts = data.matrix.toarray()
+        counts = data.matrix
         refuse_negative(counts, data.samples, data.features, "The new table", "Give raw counts.")
         return sparse.csr_array(onto_scale(counts, self.total))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sparsecoda.data.convert import as_metadata
+from sparsecoda.data.annotations import as_metadata
 from sparsecoda.data.dataset import Dataset
 from sparsecoda.errors import InputError
 from sparsecoda.io.readers import read

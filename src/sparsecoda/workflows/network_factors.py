@@ -13,7 +13,7 @@ from sparsecoda.selection.network.fits import Fit, Fitter
 from sparsecoda.selection.network.path import Path
 from sparsecoda.selection.network.rank import highest_rank
 from sparsecoda.selection.parallel import Workers
-from sparsecoda.solvers.latent import MAX_STEPS
+from sparsecoda.solvers.latent.fit import MAX_STEPS
 from sparsecoda.solvers.robust_pca import robust_pca
 
 # A stalled latent fit costs p³ operations a step. An extra rank is not worth minutes of those.

@@ -63,7 +63,7 @@ def build_predictor(cohort: Cohort, settings: Settings) -> Predictor:
         table["term"] = taxa.index[codes]
         table["lineage"] = np.array(lineages(taxa, taxa.index), dtype=object)[codes]
     total = None if cohort.zero_value is None else usual_total(cohort.counts)
-    whole = bool(are_counts(cohort.counts))
+    whole = are_counts(cohort.counts)
     return Predictor(table, settings.level, cohort.zero_value, total, cohort.coding, whole)
 
 

@@ -15,7 +15,8 @@ from sparsecoda.errors import InputError, count_of, name_some
 from sparsecoda.selection.regression.evaluation import outer_folds
 from sparsecoda.selection.regression.model import Predictors
 from sparsecoda.settings import Settings
-from sparsecoda.solvers.losses import Loss, make_loss
+from sparsecoda.solvers.contrast.loss import Loss
+from sparsecoda.solvers.contrast.losses import make_loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,12 @@ class Plan:
     def predictors_for(self, target: Target) -> Predictors:
         own = target.groups
         return self.predictors if own is None else replace(self.predictors, groups=own)
+
+
+def refuse_mclr(settings: Settings) -> None:
+    """For regressions alone. Beside a network, they use clr and say so."""
+    if settings.transform == "mclr":
+        raise InputError("A contrast of mclr values is no log-ratio. Use the transform clr.")
 
 
 def plan_regressions(cohort: Cohort, settings: Settings) -> Plan:

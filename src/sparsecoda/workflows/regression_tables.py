@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from sparsecoda.data.convert import is_finite_number
+from sparsecoda.data.cells import is_finite_number
 from sparsecoda.errors import name_some
 from sparsecoda.selection.regression.evaluation import FoldResult
 from sparsecoda.selection.regression.model import Model

@@ -20,7 +20,7 @@ from sparsecoda.workflows.comparison import RANKS, compare
 from sparsecoda.workflows.inputs import name_outcome, read_inputs, with_outcome
 from sparsecoda.workflows.network import build_network
 from sparsecoda.workflows.regression import build_predictor, build_regressions
-from sparsecoda.workflows.regression_plan import plan_regressions
+from sparsecoda.workflows.regression_plan import plan_regressions, refuse_mclr
 
 DEFAULT_RANK = 2
 
@@ -31,8 +31,8 @@ def run(command: str, table: Any, options: dict[str, Any], progress: Progress | 
     given = Settings.of(SECTIONS[command], options)
     if command == "regress" and not given.outcome:
         raise InputError("Name the metadata column to predict, with --outcome.")
-    if command == "regress" and given.transform == "mclr":
-        raise InputError("A contrast of mclr values is no log-ratio. Use --transform clr.")
+    if command == "regress":
+        refuse_mclr(given)
     data, settings = read_inputs(table, given)
     if outcome_values is not None:
         data = with_outcome(data, settings.outcome[0], outcome_values)

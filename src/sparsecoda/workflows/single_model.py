@@ -14,9 +14,9 @@ from sparsecoda.selection.regression.evaluation import FoldResult
 from sparsecoda.selection.regression.model import Model
 from sparsecoda.selection.resampling import most_folds
 from sparsecoda.settings import Settings
-from sparsecoda.solvers.losses import make_loss
+from sparsecoda.solvers.contrast.losses import make_loss
 from sparsecoda.workflows.regression import final_model
-from sparsecoda.workflows.regression_plan import Plan, Target, plan_regressions
+from sparsecoda.workflows.regression_plan import Plan, Target, plan_regressions, refuse_mclr
 from sparsecoda.workflows.regression_tables import ModelTables
 
 
@@ -41,8 +41,7 @@ def fit_single_model(
 
     The metadata holds only the group and the covariates.
     """
-    if settings.transform == "mclr":
-        raise InputError("A contrast of mclr values is no log-ratio. Use clr.")
+    refuse_mclr(settings)
     loss = make_loss(settings.loss or ("logistic" if for_classes else "squared"), settings.rho)
     if loss.for_classes != for_classes:
         kind = "two classes" if loss.for_classes else "numbers"

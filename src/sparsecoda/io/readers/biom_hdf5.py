@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from sparsecoda.data.convert import annotated, records_frame
+from sparsecoda.data.annotations import records_frame
+from sparsecoda.data.convert import annotated
 from sparsecoda.data.dataset import Dataset
 from sparsecoda.io.readers.hdf5 import is_hdf5, member, open_hdf5, read_column, read_csr
 from sparsecoda.io.readers.source import Source

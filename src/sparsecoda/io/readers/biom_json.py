@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sparsecoda.data.convert import annotated, records_frame
+from sparsecoda.data.annotations import records_frame
+from sparsecoda.data.convert import annotated
 from sparsecoda.data.dataset import Dataset
 from sparsecoda.io.readers import limits
 from sparsecoda.io.readers.source import Source

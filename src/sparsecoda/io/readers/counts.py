@@ -6,7 +6,8 @@ from contextlib import suppress
 import numpy as np
 from scipy import sparse
 
-from sparsecoda.data.convert import PLAIN_NUMBER, bad_count
+from sparsecoda.data.cells import PLAIN_NUMBER
+from sparsecoda.data.convert import bad_count
 from sparsecoda.io.readers import numbers
 from sparsecoda.io.readers.sheet import SEPARATOR, Sheet
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sparsecoda.data import convert
+from sparsecoda.data.cells import stray_words
 from sparsecoda.data.dataset import Dataset
 from sparsecoda.data.phylogeny import Tree
 from sparsecoda.errors import count_of, name_some
@@ -81,7 +81,7 @@ def _describe_metadata(source: Source, metadata: pd.DataFrame) -> dict[str, floa
         if names:
             source.how.append(f"{adjective} columns: {name_some(names, limit=20)}.")
     for name in text:
-        if len(stray := convert.stray_words(metadata[name])):
+        if len(stray := stray_words(metadata[name])):
             source.how.append(f"'{name}' would be numeric but for {name_some(stray.unique())}.")
     if missing := int(metadata.isna().to_numpy().sum()):
         source.how.append(f"It has {count_of(missing, 'missing value')}.")

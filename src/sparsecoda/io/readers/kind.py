@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sparsecoda.data import convert
+from sparsecoda.data.cells import bare_name, is_finite_number, is_number_like
+from sparsecoda.data.ids import SAMPLE_ID_HEADERS
 from sparsecoda.data.taxonomy import LINEAGE_HEADERS, RANKS, is_lineage
 from sparsecoda.io.readers.header import (
     FEATURE_ID_HEADERS,
@@ -25,17 +26,17 @@ def sheet_kind(sheet: Sheet) -> str:
     rows = [split_cells(row) for row in below if not is_comment(row)]
     if rows and len(rows[0]) == len(header) + 1:
         header.insert(0, "")
-    names = [convert.bare_name(name) for name in header]
+    names = [bare_name(name) for name in header]
     columns = [[row[at] for row in rows if at < len(row) and row[at]] for at in range(len(header))]
     numeric = [
         at
         for at, cells in enumerate(columns)
-        if at and _most(list(map(convert.is_number_like, cells)))
+        if at and _most(list(map(is_number_like, cells)))
         if names[at] not in NOT_COUNTS | ID_HEADERS | {"size"}
     ]
     has_lineages = any(_most(list(map(is_lineage, cells))) for cells in columns[1:])
     has_ranks = len(set(names) & set(RANKS)) > 1 or bool(set(names) & {*LINEAGE_HEADERS})
-    is_about_samples = not convert.SAMPLE_ID_HEADERS.isdisjoint(names)
+    is_about_samples = not SAMPLE_ID_HEADERS.isdisjoint(names)
     if (has_lineages or has_ranks) and not is_about_samples:
         is_headerless = any(map(is_lineage, header[1:2]))
         return "table" if numeric and not is_headerless else "taxonomy"
@@ -64,7 +65,7 @@ def _are_abundances(columns: list[list[str]]) -> bool:
     cells = [cell for column in columns for cell in column]
     if all(cell.removesuffix(".0").isdigit() for cell in cells):
         return len(columns) > 4 or "0" in cells or "0.0" in cells
-    if len(set(map(len, columns))) > 1 or not all(map(convert.is_finite_number, cells)):
+    if len(set(map(len, columns))) > 1 or not all(map(is_finite_number, cells)):
         return False
     totals = np.clip([[float(cell) for cell in column] for column in columns], -1e9, 1e9).sum(
         axis=0

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sparsecoda.data.convert import bare_name, is_missing_number, is_number_like
+from sparsecoda.data.cells import bare_name, is_missing_number, is_number_like
 from sparsecoda.data.taxonomy import RANKS, is_lineage, is_sequence_or_hash, taxon_name
 from sparsecoda.io.readers.header import ID_HEADERS, counts_rows, require_names, shape_of
 from sparsecoda.io.readers.sheet import SEPARATOR, Sheet

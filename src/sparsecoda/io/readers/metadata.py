@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence, Set
 
 import pandas as pd
 
-from sparsecoda.data import convert
+from sparsecoda.data.annotations import metadata_frame
+from sparsecoda.data.cells import (
+    bare_name,
+    is_finite_number,
+    is_missing_number,
+    is_number_like,
+    typed_column,
+)
+from sparsecoda.data.ids import SAMPLE_ID_HEADERS, as_ids
 from sparsecoda.errors import name_some
 from sparsecoda.io.readers import numbers
 from sparsecoda.io.readers.header import (
@@ -26,7 +34,7 @@ def sheet_metadata(sheet: Sheet, table_ids: Set[str] = frozenset()) -> pd.DataFr
     body = below_header(sheet)
     types = _declared_types(body)
     sheet = squared(body, keep_comment=lambda row: split_cells(row)[0] in table_ids)
-    if sheet.header[0] in table_ids and convert.bare_name(sheet.header[0]) not in ID_HEADERS:
+    if sheet.header[0] in table_ids and bare_name(sheet.header[0]) not in ID_HEADERS:
         raise sheet.source.error(
             f"the first row, '{sheet.header[0]}', holds data. Add a header that names the columns."
         )
@@ -39,7 +47,7 @@ def sheet_metadata(sheet: Sheet, table_ids: Set[str] = frozenset()) -> pd.DataFr
     require_ids(sheet, columns[id_column])
     others = [at for at, name in enumerate(sheet.header) if at != id_column and (at or name)]
     require_names(sheet, others)
-    names = convert.as_ids((sheet.header[at] for at in others), "column name", sheet.source.name)
+    names = as_ids((sheet.header[at] for at in others), "column name", sheet.source.name)
     sheet.source.how.append(f"The sample ids are in {column_title(sheet, id_column)}.")
     cells = {name: columns[at] for name, at in zip(names, others, strict=True)}
     return typed_metadata(sheet, cells, pd.Index(columns[id_column], dtype=object), types)
@@ -65,8 +73,8 @@ def typed_metadata(
             cells = _declared_numbers(sheet, name, cells)
         # A no-break space would split a class in two that look the same.
         cells = [cell.replace("\u00a0", " ") for cell in cells]
-        typed[name] = convert.typed_column(cells, categorical=name in categorical)
-    return convert.metadata_frame(typed, ids, categorical)
+        typed[name] = typed_column(cells, categorical=name in categorical)
+    return metadata_frame(typed, ids, categorical)
 
 
 def _declared_types(body: Sheet) -> dict[str, str]:
@@ -84,20 +92,20 @@ def _declared_types(body: Sheet) -> dict[str, str]:
 
 def _declared_numbers(sheet: Sheet, name: str, cells: Sequence[str]) -> list[str]:
     for line, cell in zip(sheet.lines, cells, strict=True):
-        if not convert.is_missing_number(cell) and not convert.is_finite_number(cell):
+        if not is_missing_number(cell) and not is_finite_number(cell):
             raise sheet.source.error(
                 f"the column '{name}' is declared numeric, but holds '{cell}'. Correct or empty "
                 "the cell, or declare the column categorical.",
                 line,
             )
-    return ["" if convert.is_missing_number(cell) else repr(float(cell)) for cell in cells]
+    return ["" if is_missing_number(cell) else repr(float(cell)) for cell in cells]
 
 
 def _id_column(header: Sequence[str], columns: list[list[str]], table_ids: Set[str]) -> int:
     """The first column, unless another is named as the sample id or holds the table's ids."""
-    names = [convert.bare_name(name) for name in header]
+    names = [bare_name(name) for name in header]
     unique = [at for at, cells in enumerate(columns) if len(set(cells) - {""}) == len(cells)]
-    named = [at for at in unique if names[at] in convert.SAMPLE_ID_HEADERS]
+    named = [at for at in unique if names[at] in SAMPLE_ID_HEADERS]
     first_is_id = names[0] in ID_HEADERS or (not names[0] and not counts_rows(columns[0]))
     likely = [0, *named] if first_is_id else [*named, 0]
     for position in likely:
@@ -105,7 +113,7 @@ def _id_column(header: Sequence[str], columns: list[list[str]], table_ids: Set[s
             return position
     for position in unique:
         # Measurements may equal numeric ids by chance.
-        words = {cell for cell in columns[position] if not convert.is_number_like(cell)}
+        words = {cell for cell in columns[position] if not is_number_like(cell)}
         if 2 * len(words & table_ids) > len(columns[position]):
             return position
     return likely[0]
@@ -119,7 +127,7 @@ def _with_plain_numbers(
     A column's own numbers tell its decimal mark, or else the other columns' do.
     """
     marks = {
-        name: numbers.common_marks(c for c in set(cells) if not convert.is_missing_number(c))
+        name: numbers.common_marks(c for c in set(cells) if not is_missing_number(c))
         for name, cells in columns.items()
     }
     certain = {mark for fitting in marks.values() if len(fitting) == 1 for mark in fitting}
@@ -138,7 +146,7 @@ def _with_plain_numbers(
 def _mark(sheet: Sheet, cells: Sequence[str], elsewhere: set[str]) -> str:
     """The decimal mark of a column whose numbers, such as 1,234, fit both."""
     for line, cell in zip(sheet.lines, cells, strict=True):
-        if numbers.has_mark(cell) and not convert.is_missing_number(cell):
+        if numbers.has_mark(cell) and not is_missing_number(cell):
             custom = numbers.mark_by_custom(sheet, cell)
             mark = next(iter(elsewhere)) if len(elsewhere) == 1 and sheet.delimiter else custom
             # Another column's '1,2' may be a list, so it alone does not make 1.234 thousands.

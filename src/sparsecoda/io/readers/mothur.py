@@ -1,6 +1,6 @@
 """mothur's shared files: label, Group and numOtus, then a column per OTU."""
 
-from sparsecoda.data.convert import bare_name
+from sparsecoda.data.cells import bare_name
 from sparsecoda.errors import name_some
 from sparsecoda.io.readers.layout import Layout
 from sparsecoda.io.readers.sheet import Sheet

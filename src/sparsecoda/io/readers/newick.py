@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from sparsecoda.data.convert import as_ids
+from sparsecoda.data.ids import as_ids
 from sparsecoda.data.phylogeny import Tree
 from sparsecoda.errors import InputError
 from sparsecoda.io.readers import limits

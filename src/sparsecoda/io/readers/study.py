@@ -7,8 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from sparsecoda.data import convert
+from sparsecoda.data.annotations import as_metadata, as_taxonomy
+from sparsecoda.data.convert import as_dataset
 from sparsecoda.data.dataset import Dataset
+from sparsecoda.data.ids import require_common_ids, samples_axis
 from sparsecoda.data.phylogeny import Tree
 from sparsecoda.errors import InputError, name_some
 from sparsecoda.io.readers.formats import Content, open_file
@@ -79,7 +81,7 @@ def read(
     if _is_path(metadata) and not isinstance(table, pd.DataFrame):
         # A file's order of rows is no promise about an array's.
         known = None
-    data = with_lineage_ids(convert.as_dataset(table, samples_in, known))
+    data = with_lineage_ids(as_dataset(table, samples_in, known))
     return _joined(data, parts, "The table")
 
 
@@ -131,9 +133,9 @@ def read_parts(given: dict[str, Any], table: Any) -> dict[str, Part]:
             source, content = open_file(value, role)
             parts[role] = Part(role, part_in(role, source, content, _sample_ids(table)), source)
         elif role == "metadata":
-            parts[role] = Part(role, convert.as_metadata(value))
+            parts[role] = Part(role, as_metadata(value))
         elif role == "taxonomy":
-            parts[role] = Part(role, convert.as_taxonomy(value))
+            parts[role] = Part(role, as_taxonomy(value))
         elif isinstance(value, Tree):
             parts[role] = Part(role, value)
         else:
@@ -198,7 +200,7 @@ def _orientation(
         return samples_in, "--samples-in says so"
     own_clue = table.own_clue()
     for part in parts.values():
-        axis = convert.samples_axis(table.rows, table.columns, part.ids)
+        axis = samples_axis(table.rows, table.columns, part.ids)
         # Where both axes are numbered, ids match either by chance, and the header knows better.
         by_chance = table.rows.isin(part.ids).any() and table.columns.isin(part.ids).any()
         if axis and not (by_chance and own_clue):
@@ -227,7 +229,7 @@ def _joined(data: Dataset, parts: dict[str, Part], table_name: str) -> Dataset:
     notes = list(data.notes)
     for role, part in parts.items():
         ours = data.samples if role == "metadata" else data.features
-        convert.require_common_ids(ours, part.ids, table_name, part.title)
+        require_common_ids(ours, part.ids, table_name, part.title)
         if part.source:
             sources[role] = part.source.record
             notes += part.source.notes

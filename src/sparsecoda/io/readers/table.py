@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sparsecoda.data import convert
+from sparsecoda.data.cells import bare_name, is_number_like
 from sparsecoda.data.dataset import Dataset
+from sparsecoda.data.ids import SAMPLE_ID_HEADERS, as_ids
 from sparsecoda.data.taxonomy import LINEAGE_HEADERS, taxonomy_in
 from sparsecoda.errors import name_some
 from sparsecoda.io.readers import bracken, mothur
@@ -53,10 +54,10 @@ class SheetTable:
                 return OTHER_AXIS[axis], f"ids such as '{ids[0][:30]}' name features"
         header = self.layout.sheet.header
         corner = header[self.layout.id_column]
-        if convert.bare_name(corner) in FEATURE_ID_HEADERS | {"taxonomy", "genus", "species"}:
+        if bare_name(corner) in FEATURE_ID_HEADERS | {"taxonomy", "genus", "species"}:
             return "columns", f"the ids are headed '{corner}'"
         for name in (header[position] for position in self.layout.annotations):
-            if convert.bare_name(name) in (*LINEAGE_HEADERS, "phylum", "genus"):
+            if bare_name(name) in (*LINEAGE_HEADERS, "phylum", "genus"):
                 return "columns", f"the rows have a '{name}'"
         for axis, ids in (("rows", self.rows), ("columns", self.columns)):
             if _most(_NUMBERED_SAMPLE.fullmatch, ids):
@@ -64,14 +65,14 @@ class SheetTable:
         # 'Sample' may head the row of names just as well as the column.
         may_head_row = _most(_SHORT_SAMPLE.fullmatch, self.columns)
         may_head_row &= not _most(_SHORT_SAMPLE.fullmatch, self.rows)
-        if convert.bare_name(corner) in convert.SAMPLE_ID_HEADERS and not may_head_row:
+        if bare_name(corner) in SAMPLE_ID_HEADERS and not may_head_row:
             return "rows", f"the ids are headed '{corner}'"
         return None
 
     def oriented(self, samples_in: str) -> Dataset:
         sheet, positions = self.layout.sheet, self.layout.annotations
         names = [sheet.header[position] or f"column {position + 1}" for position in positions]
-        convert.as_ids(names, "column name", sheet.source.name)
+        as_ids(names, "column name", sheet.source.name)
         text = dict(zip(names, sheet.columns(positions), strict=True))
         if samples_in == "rows":
             if text:
@@ -80,7 +81,7 @@ class SheetTable:
             return Dataset(self.matrix, self.rows, self.columns, metadata=metadata)
         taxonomy = taxonomy_in(text, self.rows)
         if text:
-            is_expected = taxonomy is not None or "taxid" in convert.bare_name(names[0])
+            is_expected = taxonomy is not None or "taxid" in bare_name(names[0])
             say = sheet.source.how.append if is_expected else sheet.source.note
             say(f"These columns are not counts: {name_some(names, limit=10)}.")
         return Dataset(self.matrix.T.tocsr(), self.columns, self.rows, taxonomy=taxonomy)
@@ -96,7 +97,7 @@ def sheet_table(sheet: Sheet) -> SheetTable:
     layout = next(filter(None, (known(sheet) for known in LAYOUTS)), None) or general_layout(sheet)
     ids = layout.sheet.column(layout.id_column)
     require_ids(layout.sheet, ids)
-    columns = convert.as_ids(layout.counts.values(), "column name", source.name)
+    columns = as_ids(layout.counts.values(), "column name", source.name)
     matrix = parse_counts(layout.sheet, list(layout.counts), ids)
     return _without_totals(SheetTable(layout, matrix, pd.Index(ids, dtype=object), columns))
 
@@ -109,7 +110,7 @@ def _most(test: Callable[[str], object], ids: pd.Index) -> bool:
 def _holds_counts(row: str) -> bool:
     """In a table, '#12' with numbers beside it is an id and no comment."""
     cells = split_cells(row)[1:]
-    return 2 * sum(map(convert.is_number_like, cells)) >= max(len(cells), 1)
+    return 2 * sum(map(is_number_like, cells)) >= max(len(cells), 1)
 
 
 def _without_totals(table: SheetTable) -> SheetTable:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from sparsecoda.data.convert import bare_name
+from sparsecoda.data.cells import bare_name
 from sparsecoda.data.taxonomy import LINEAGE_HEADERS, RANKS, is_lineage, taxon_name, taxonomy_in
 from sparsecoda.errors import InputError, name_some
 from sparsecoda.io.readers.header import (

@@ -25,13 +25,6 @@ from sparsecoda.report.text import number, shorten
 
 MOST_BARS = 24
 NAMED_PATHS = 6
-ERROR_NAMES = {
-    "squared": "Mean squared error",
-    "concomitant": "Mean squared error",
-    "huber": "Mean absolute error, capped",
-    "concomitant-huber": "Mean absolute error, capped",
-    "logistic": "Log loss",
-}
 
 
 def coefficients(fit: Regression) -> Chart | None:
@@ -91,6 +84,12 @@ def path(fit: Regression) -> Chart | None:
     )
 
 
+def _error_name(fit: Regression) -> str:
+    if fit.classes is not None:
+        return "Log loss" if fit.gives_probabilities else "Mean hinge loss"
+    return "Mean squared error" if fit.rho is None else "Mean absolute error, capped"
+
+
 def cross_validation(fit: Regression) -> Chart | None:
     if "error" not in fit.curve:
         return None
@@ -108,7 +107,7 @@ def cross_validation(fit: Regression) -> Chart | None:
         "Choosing the penalty",
         f"The error on held-out samples, with its standard error. The chosen penalty {rule}.",
         penalty_axis(x),
-        Axis(ERROR_NAMES.get(fit.loss, "Mean hinge loss")),
+        Axis(_error_name(fit)),
         [
             segments(x, error - spread, x, error + spread, "faint", size=1.5),
             Mark("points", x, error, labels=tips, size=5),

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from sparsecoda.catalogue import MAX_CHANCE_SHARE, STARS_THRESHOLD
 from sparsecoda.records.network import Network
 from sparsecoda.report.chart import (
     Axis,
@@ -12,7 +13,6 @@ from sparsecoda.report.chart import (
     log_axis,
     penalty_axis,
 )
-from sparsecoda.report.rules import MAX_CHANCE_SHARE, STARS_THRESHOLD
 from sparsecoda.report.text import number
 
 # Counts that span more than this are drawn on a log scale.
@@ -60,9 +60,11 @@ def criterion(network: Network) -> Chart | None:
             "below the limit."
         )
         limits = [Rule("y", STARS_THRESHOLD)]
-    else:
+    elif network.rule == "ebic":
         column, title, limits = "ebic", f"eBIC at γ = {network.gamma:g}", []
         caption = "Misfit plus a charge for each edge. The lowest point is chosen."
+    else:
+        return None
     path = network.path
     if column not in path or path[column].count() < 2:
         return None

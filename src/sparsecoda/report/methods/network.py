@@ -3,12 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sparsecoda.catalogue import (
+    MAX_CHANCE_SHARE,
+    NETWORK_RULES,
+    NETWORK_SUBSAMPLES,
+    NULL_TABLES,
+    STARS_THRESHOLD,
+    SUBSAMPLE_SHARE,
+)
 from sparsecoda.data.network_features import MIN_PRESENT, MIN_PREVALENCE
 from sparsecoda.data.network_input import READ_DEPTH
 from sparsecoda.errors import count_of
 from sparsecoda.records.network import Network
 from sparsecoda.records.overview import Overview
-from sparsecoda.report import rules
 from sparsecoda.report.text import listed
 
 
@@ -45,8 +52,8 @@ def sentences(network: Network, overview: Overview) -> Iterator[str]:
         yield "Edges are weighted by their partial correlations."
         if network.edges["frequency"].notna().any():
             yield (
-                f"Their stability was assessed in {rules.NETWORK_SUBSAMPLES} subsamples of "
-                f"{rules.SUBSAMPLE_SHARE:.0%} of the {'groups' if overview.group else 'samples'}."
+                f"Their stability was assessed in {NETWORK_SUBSAMPLES} subsamples of "
+                f"{SUBSAMPLE_SHARE:.0%} of the {'groups' if overview.group else 'samples'}."
             )
         yield "Modules were found by the Louvain method (Blondel et al. 2008)."
 
@@ -80,9 +87,9 @@ def _selection(network: Network) -> str:
     if network.rule == "calibrated":
         kept = " and the hidden factors" if network.rank else ""
         return (
-            f"{penalty} was calibrated against {rules.NULL_TABLES} null tables, drawn by a wild "
+            f"{penalty} was calibrated against {NULL_TABLES} null tables, drawn by a wild "
             f"bootstrap that keeps each feature's spread{kept} but destroys associations. Of the "
-            f"penalties tried at which null tables gave at most {rules.MAX_CHANCE_SHARE:.0%} as "
+            f"penalties tried at which null tables gave at most {MAX_CHANCE_SHARE:.0%} as "
             "many edges as the data, we took the one with most edges beyond twice the nulls' mean"
             + ("." if network.n_edges else "; none qualified, so no edge was kept.")
         )
@@ -90,15 +97,15 @@ def _selection(network: Network) -> str:
     if network.rule == "stars":
         return (
             f"{penalty} was chosen {among} by StARS (Liu et al. 2010), with "
-            f"{rules.NETWORK_SUBSAMPLES} subsamples and an instability threshold of "
-            f"{rules.STARS_THRESHOLD} on the scale 4θ(1 − θ)."
+            f"{NETWORK_SUBSAMPLES} subsamples and an instability threshold of "
+            f"{STARS_THRESHOLD} on the scale 4θ(1 − θ)."
         )
     if network.rule == "ebic":
         return (
             f"{penalty} was chosen {among} by the extended BIC (Foygel and Drton 2010), with "
             f"γ = {network.gamma:g}."
         )
-    return f"{penalty} was fixed in advance."
+    return f"{penalty} was {NETWORK_RULES.get(network.rule, 'fixed in advance')}."
 
 
 def _factors(network: Network, settings: dict[str, Any]) -> Iterator[str]:

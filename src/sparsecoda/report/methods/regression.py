@@ -3,22 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sparsecoda.catalogue import BOOTSTRAP_DRAWS, LOSSES, REGRESSION_RULES, STABILITY_SUBSAMPLES
 from sparsecoda.errors import count_of
 from sparsecoda.records.analysis import Analysis
 from sparsecoda.records.comparison import Comparison
 from sparsecoda.records.regression import BASELINE_NAMES, METRIC_NAMES, Regression
-from sparsecoda.report.rules import BOOTSTRAP_DRAWS, STABILITY_SUBSAMPLES
 from sparsecoda.report.text import listed
-
-LOSS_NAMES = {
-    "squared": "squared-error loss",
-    "huber": "Huber loss",
-    "concomitant": "squared-error loss with a concomitant scale",
-    "concomitant-huber": "Huber loss with a concomitant scale",
-    "logistic": "logistic loss",
-    "squared-hinge": "squared hinge loss",
-    "huber-hinge": "Huberised hinge loss",
-}
 
 
 def sentences(analysis: Analysis) -> Iterator[str]:
@@ -64,7 +54,7 @@ def _losses(fits: list[Regression]) -> str:
     losses = dict.fromkeys((fit.loss, fit.classes is None) for fit in fits)
     for loss, numeric in losses:
         rhos = {fit.rho for fit in fits if fit.loss == loss and fit.rho is not None}
-        phrase = f"the {LOSS_NAMES[loss]}"
+        phrase = f"the {LOSSES[loss]}"
         if rhos:
             phrase += (
                 f" (ρ = {rhos.pop():.4g})" if len(rhos) == 1 else " (ρ scaled to each outcome)"
@@ -96,10 +86,7 @@ def _tuning(fits: list[Regression], settings: dict[str, Any]) -> str:
             f"{STABILITY_SUBSAMPLES} half-samples we counted {counted}, and those with a frequency "
             f"of at least {settings['stability_threshold']:g} were refitted with no penalty."
         )
-    rule = "the one-standard-error rule" if settings["tune"] == "cv" else "the least error"
-    how = f"chosen by {_folds(fits, settings['folds'])}, with {rule}"
-    if settings["tune"] == "theory":
-        how = "set to its theoretical value (Shi et al. 2016), each term weighted by its spread"
+    how = REGRESSION_RULES[settings["tune"]].format(folds=_folds(fits, settings["folds"]))
     value = f" (λ = {fits[0].lam:.3g})" if len(fits) == 1 else ""
     refit = ", and the selected terms were refitted with no penalty" * settings["refit"]
     return f"The penalty{value} was {how}{refit}."

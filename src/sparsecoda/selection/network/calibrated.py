@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from sparsecoda.catalogue import MAX_CHANCE_SHARE, NULL_TABLES
 from sparsecoda.selection.network.fits import Fit
-from sparsecoda.selection.network.nulls import N_NULLS, NullTables
+from sparsecoda.selection.network.nulls import NullTables
 from sparsecoda.selection.network.path import Choice, Path
 from sparsecoda.selection.network.rank import noise_level
 
-MAX_CHANCE_SHARE = 0.1
 STEP = 1.04
 # Fewer edges than this in one null table are too few to end the grid on.
 ENOUGH_NULL_EDGES = 20
@@ -30,7 +30,7 @@ def choose(path: Path) -> Choice:
     null_edges: dict[float, float] = {}
 
     def chance_share(fit: Fit) -> float:
-        return (null_edges[fit.lam] + 1 / N_NULLS) / path.n_penalised(fit)
+        return (null_edges[fit.lam] + 1 / NULL_TABLES) / path.n_penalised(fit)
 
     def excess(fit: Fit) -> float:
         passes = fit.lam in null_edges and path.n_penalised(fit)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from sparsecoda.solvers.covariance import Covariance
-from sparsecoda.solvers.glasso import GlassoSolver
-from sparsecoda.solvers.latent import MAX_STEPS, LatentFit, LatentSolver
+from sparsecoda.solvers.glasso.path import GlassoSolver
+from sparsecoda.solvers.latent.fit import MAX_STEPS, LatentFit, LatentSolver
 
 TOLERANCE = 1e-10
 # Fits of null tables and subsamples are only averaged, so an edge more or less does no harm.

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparsecoda.catalogue import NULL_TABLES
 from sparsecoda.data.adjustment import orthonormal_basis, residuals
 from sparsecoda.data.network_input import NO_VARIANCE, NetworkInput
 from sparsecoda.selection.network.fits import RESAMPLE_TOLERANCE, Fit, Fitter, Penalty
 from sparsecoda.selection.network.path import Path
 from sparsecoda.selection.resampling import generator
 
-N_NULLS = 20
 # A multiplier's third moment, as a share of its feature's skewness and at most. These match the
 # tail of an exact permutation null on sparse tables. More would inflate the fourth moment.
 SKEW_SHARE, MAX_SKEW = 0.5, 0.75
@@ -64,7 +64,7 @@ class NullTables:
         """The nulls' mean penalised edges at each fit's λ and μ. NaN if one did not converge."""
         shared = self, [fit.penalty for fit in fits]
         counts = path.workers.map(
-            _null_edges, shared, range(N_NULLS), "Fitting null tables", fits[-1].bytes_needed
+            _null_edges, shared, range(NULL_TABLES), "Fitting null tables", fits[-1].bytes_needed
         )
         means = (np.array(counts) - self.data.n_unpenalised).clip(min=0).mean(axis=0)
         return {fit.lam: float(mean) for fit, mean in zip(fits, means, strict=True)}

@@ -11,7 +11,7 @@ from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.selection.network.fits import Fit, Fitter, Penalty
 from sparsecoda.selection.parallel import Workers
 from sparsecoda.settings import Settings
-from sparsecoda.solvers.glasso import largest_penalty
+from sparsecoda.solvers.glasso.path import largest_penalty
 
 STEP_NAME = "Fitting the network"
 # Our own grid ends at this share of its largest penalty, if no rule has ended it before.

@@ -5,12 +5,12 @@ from itertools import takewhile
 
 import numpy as np
 
+from sparsecoda.catalogue import STARS_THRESHOLD, SUBSAMPLE_SHARE
 from sparsecoda.errors import ConvergenceError
 from sparsecoda.selection.network.fits import Fit
 from sparsecoda.selection.network.path import Choice, Path
-from sparsecoda.selection.network.subsamples import USUAL_SHARE, edge_frequencies
+from sparsecoda.selection.network.subsamples import edge_frequencies
 
-THRESHOLD = 0.05
 STEP = 1.1
 # Among few features, true edges that enter together cross the threshold for a moment. So a
 # crossing is final only once subsamples have this many edges for each feature.
@@ -29,7 +29,7 @@ def choose(path: Path) -> Choice:
             "Use larger --lambdas."
         )
     lambdas = list(instability)
-    stable = [lam for lam in lambdas if instability[lam] <= THRESHOLD]
+    stable = [lam for lam in lambdas if instability[lam] <= STARS_THRESHOLD]
     if stable and stable[-1] != lambdas[-1]:
         between = path.refine(stable[-1], lambdas[lambdas.index(stable[-1]) + 1])
         _measure(path, between, instability)
@@ -37,14 +37,16 @@ def choose(path: Path) -> Choice:
     lambdas = sorted(instability)
     monotone = np.minimum.accumulate([instability[lam] for lam in lambdas])
     curve = dict(zip(lambdas, monotone.tolist(), strict=True))
-    stable = [lam for lam in lambdas if curve[lam] <= THRESHOLD]
+    stable = [lam for lam in lambdas if curve[lam] <= STARS_THRESHOLD]
     notes = []
     if not stable:
-        notes.append(f"StARS's instability is above {THRESHOLD} at every penalty of the grid.")
+        notes.append(
+            f"StARS's instability is above {STARS_THRESHOLD} at every penalty of the grid."
+        )
     elif len(stable) == len(lambdas) and not crossed:
         notes.append(
-            f"StARS's threshold of {THRESHOLD} was not reached: the instability at the smallest "
-            f"penalty is {monotone[0]:.2g}."
+            f"StARS's threshold of {STARS_THRESHOLD} was not reached: the instability at the "
+            f"smallest penalty is {monotone[0]:.2g}."
         )
     chosen = path.fit(stable[0]) if stable else path.fits[0] if path.given else path.empty
     assert chosen is not None
@@ -64,7 +66,9 @@ def _until_unstable(path: Path, walk: Iterator[Fit], known: dict[float, float]) 
     for fit in walk:
         yield fit
         is_dense = fit.n_edges >= EDGES_PER_FEATURE * n_features
-        if (is_dense and per_edge * fit.n_edges > THRESHOLD) or path.is_mostly_full(fit.n_edges):
+        if (is_dense and per_edge * fit.n_edges > STARS_THRESHOLD) or path.is_mostly_full(
+            fit.n_edges
+        ):
             return
 
 
@@ -76,13 +80,13 @@ def _measure(path: Path, fits: list[Fit], instability: dict[float, float]) -> bo
         return True
     n_samples, n_features = path.data.table.shape
     n_pairs = n_features * (n_features - 1) / 2
-    share = USUAL_SHARE if n_samples <= 144 else 10 / np.sqrt(n_samples)
+    share = SUBSAMPLE_SHARE if n_samples <= 144 else 10 / np.sqrt(n_samples)
     for fit, found in zip(sparse, edge_frequencies(path, sparse, share), strict=True):
         if found is None:
             return True
         instability[fit.lam] = float(4 * found.shares @ (1 - found.shares) / n_pairs)
         if (
-            instability[fit.lam] > THRESHOLD
+            instability[fit.lam] > STARS_THRESHOLD
             and found.shares.sum() >= EDGES_PER_FEATURE * n_features
         ):
             return True

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparsecoda.catalogue import NETWORK_SUBSAMPLES, SUBSAMPLE_SHARE
 from sparsecoda.data.network_input import NetworkInput
 from sparsecoda.selection.network.fits import RESAMPLE_TOLERANCE, Fit, Fitter, Penalty
 from sparsecoda.selection.network.path import Path
 from sparsecoda.selection.resampling import generator, subsample
-
-N_SUBSAMPLES = 20
-USUAL_SHARE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +26,7 @@ class Frequencies:
 
 
 def edge_frequencies(
-    path: Path, fits: list[Fit], share: float = USUAL_SHARE, present: np.ndarray | None = None
+    path: Path, fits: list[Fit], share: float = SUBSAMPLE_SHARE, present: np.ndarray | None = None
 ) -> list[Frequencies | None]:
     """For each fit, over subsamples of this share of the groups. None if one did not converge.
 
@@ -37,12 +35,16 @@ def edge_frequencies(
     """
     shared = path.data, [fit.penalty for fit in fits], share, path.settings.seed, present
     found = path.workers.map(
-        _subsample_edges, shared, range(N_SUBSAMPLES), "Refitting subsamples", fits[-1].bytes_needed
+        _subsample_edges,
+        shared,
+        range(NETWORK_SUBSAMPLES),
+        "Refitting subsamples",
+        fits[-1].bytes_needed,
     )
     frequencies: list[Frequencies | None] = [None] * len(fits)
     for place, lists in enumerate(zip(*found, strict=False)):
         pairs, counts = np.unique(np.concatenate(lists), return_counts=True)
-        frequencies[place] = Frequencies(pairs, counts / N_SUBSAMPLES)
+        frequencies[place] = Frequencies(pairs, counts / NETWORK_SUBSAMPLES)
     return frequencies
 
 

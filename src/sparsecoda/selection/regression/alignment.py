@@ -12,7 +12,7 @@ from sparsecoda.selection.regression.stability import ENTRY_GRID
 from sparsecoda.selection.regression.task import Training
 from sparsecoda.selection.resampling import permute_groups
 from sparsecoda.settings import Settings
-from sparsecoda.solvers.losses import Loss
+from sparsecoda.solvers.contrast.loss import Loss
 
 
 def correlations(scores: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import numpy as np
 from sparsecoda.errors import InputError
 from sparsecoda.selection.regression.task import Choice, Training
 from sparsecoda.selection.resampling import assign_folds, most_folds
-from sparsecoda.solvers.log_contrast import refuse_empty
+from sparsecoda.solvers.contrast.path import refuse_empty
 
 
 def one_standard_error(training: Training, rng: np.random.Generator) -> Choice:

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sparsecoda.catalogue import BOOTSTRAP_DRAWS
 from sparsecoda.data.columns import label_of
 from sparsecoda.data.metrics import LOWER_IS_BETTER, Metric, metrics_for
 from sparsecoda.data.outcomes import MIN_MEMBERS, Outcome
 from sparsecoda.errors import InputError, count_of
 from sparsecoda.selection.regression.model import Predictors, fit_model
 from sparsecoda.selection.resampling import assign_folds, generator, most_folds, renumber
-from sparsecoda.solvers.contrast_problem import ContrastProblem
-from sparsecoda.solvers.log_contrast import refuse_empty
-from sparsecoda.solvers.losses import Loss
+from sparsecoda.solvers.contrast.loss import Loss
+from sparsecoda.solvers.contrast.path import refuse_empty
+from sparsecoda.solvers.contrast.problem import ContrastProblem
 
 MODEL = "log-contrast"
-BOOTSTRAP_DRAWS = 2000
 MIN_GROUPS = 4
 
 

@@ -14,8 +14,8 @@ from sparsecoda.selection.regression.stability import stable_terms
 from sparsecoda.selection.regression.task import Choice, Training
 from sparsecoda.selection.regression.theory import theoretical
 from sparsecoda.settings import Settings
-from sparsecoda.solvers.contrast_problem import ContrastProblem, TermPath
-from sparsecoda.solvers.losses import Loss
+from sparsecoda.solvers.contrast.loss import Loss
+from sparsecoda.solvers.contrast.problem import ContrastProblem, TermPath
 
 RULES: dict[str, Callable[[Training, np.random.Generator], Choice]] = {
     "cv": one_standard_error,

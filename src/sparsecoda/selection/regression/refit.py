@@ -3,8 +3,8 @@
 import numpy as np
 
 from sparsecoda.selection.regression.task import Training
-from sparsecoda.solvers.contrast_problem import TermPath
-from sparsecoda.solvers.log_contrast import refuse_empty
+from sparsecoda.solvers.contrast.path import refuse_empty
+from sparsecoda.solvers.contrast.problem import TermPath
 
 CERTAIN_LOG_ODDS = 20
 SMALL_PENALTIES = np.geomspace(1, 0.01, 10)

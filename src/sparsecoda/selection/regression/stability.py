@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from sparsecoda.catalogue import STABILITY_SUBSAMPLES
 from sparsecoda.errors import InputError
 from sparsecoda.selection.regression.refit import refit
 from sparsecoda.selection.regression.task import Choice, Training
 from sparsecoda.selection.regression.theory import theoretical
 from sparsecoda.selection.resampling import subsample
-from sparsecoda.solvers.contrast_problem import TermPath
+from sparsecoda.solvers.contrast.problem import TermPath
 
-SUBSAMPLES = 50
 # Fine enough that terms seldom enter together.
 ENTRY_GRID = np.geomspace(1, 0.01, 120)
 
@@ -24,12 +24,12 @@ def stable_terms(training: Training, rng: np.random.Generator) -> Choice:
     limit = min(settings.stability_terms, max(2, problem.n_terms // 4))
     counts = np.zeros(len(problem.design))
     sizes = []
-    for _ in range(SUBSAMPLES):
+    for _ in range(STABILITY_SUBSAMPLES):
         rows = subsample(training.groups, 0.5, rng, training.classes)
         counted, distinct = _counted(training, rows, limit, rng)
         counts[counted] += 1
         sizes.append(distinct)
-    frequencies = counts[problem.n_free :] / SUBSAMPLES
+    frequencies = counts[problem.n_free :] / STABILITY_SUBSAMPLES
     stable = np.flatnonzero((frequencies >= threshold) | (problem.weights[problem.n_free :] == 0))
     path, notes = refit(training, stable)
     typical = np.mean(sizes) if rule == "fixed" else limit

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sparsecoda.settings import Settings
-from sparsecoda.solvers.contrast_problem import ContrastProblem, TermPath, default_fractions
-from sparsecoda.solvers.losses import Loss
+from sparsecoda.solvers.contrast.loss import Loss
+from sparsecoda.solvers.contrast.problem import ContrastProblem, TermPath, default_fractions
 
 
 @dataclass(frozen=True, eq=False)

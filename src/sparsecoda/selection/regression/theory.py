@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from sparsecoda.selection.regression.task import Choice, Training
-from sparsecoda.solvers.log_contrast import refuse_empty
+from sparsecoda.solvers.contrast.path import refuse_empty
 
 NULL_MODEL = np.ones(1)
 

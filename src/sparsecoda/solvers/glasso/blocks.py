@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.blocks import start_dual, take_block
 from sparsecoda.solvers.cholesky import log_det_in_place
-from sparsecoda.solvers.dual_ascent import Certificate, DualAscent, Effort, Rows
+from sparsecoda.solvers.glasso.dual_ascent import Certificate, DualAscent, Effort, Rows
 from sparsecoda.solvers.matrices import BlockDiagonal, LowRank
 
 # Small components are solved together in blocks of about this size, to spare Python's overhead.

@@ -1,11 +1,8 @@
-"""The losses of log-contrast regression, each as the arrays that the one kernel needs."""
+"""A loss of log-contrast regression, as the arrays that the one kernel needs."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-
-from sparsecoda.errors import InputError, suggest
-from sparsecoda.settings import loss_name
 
 HUBER_EFFICIENCY = 1.345  # the threshold, in standard deviations, that is 95% efficient
 MAD_TO_SD = 1.4826
@@ -64,32 +61,3 @@ class Loss:
 def _spread(y: np.ndarray) -> float:
     """A standard deviation that outliers do not move, unless most values are tied."""
     return float(MAD_TO_SD * np.median(np.abs(y - np.median(y))) or y.std() or 1.0)
-
-
-LOSSES = {
-    loss.name: loss
-    for loss in (
-        Loss("squared", 2),
-        Loss("huber", 2, rho=None),
-        Loss("concomitant", 1, concomitant=True),
-        Loss("concomitant-huber", 2, rho=HUBER_EFFICIENCY, concomitant=True),
-        Loss("logistic", 1, rho=1, for_classes=True, smooth=True),
-        Loss("squared-hinge", 2, for_classes=True),
-        Loss("huber-hinge", 2, rho=2, for_classes=True),
-    )
-}
-
-
-def make_loss(name: str, rho: float | None = None) -> Loss:
-    """The loss of this name or alias, with its threshold where it has one."""
-    if loss_name(name) not in LOSSES:
-        raise InputError(f"There is no loss '{name}'. {suggest(name, LOSSES)}")
-    loss = LOSSES[loss_name(name)]
-    if rho is None:
-        return loss
-    if not loss.is_huber:
-        raise InputError(f"The {loss.name} loss has no rho. Leave it out, or choose a Huber loss.")
-    least = 1 if loss.concomitant else 0
-    if not least < rho < np.inf:
-        raise InputError(f"The {loss.name} loss needs a finite rho above {least}, not {rho:g}.")
-    return replace(loss, rho=float(rho))

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from sparsecoda.errors import ConvergenceError, InputError
-from sparsecoda.solvers.contrast_problem import (
+from sparsecoda.solvers.contrast.losses import make_loss
+from sparsecoda.solvers.contrast.problem import (
     TOLERANCE,
     ContrastProblem,
     TermPath,
     default_fractions,
 )
-from sparsecoda.solvers.losses import make_loss
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,8 @@ import numpy as np
 
 from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.kernels import Floats
-from sparsecoda.solvers.eigenpairs import FIRST_SIZE, Eigenpairs
-from sparsecoda.solvers.latent_minimiser import LatentMinimiser
+from sparsecoda.solvers.latent.eigenpairs import FIRST_SIZE, Eigenpairs
+from sparsecoda.solvers.latent.minimiser import LatentMinimiser
 
 # As a share of the smallest variance. Below it, L is all but unpenalised.
 SMALLEST_MU = 1e-3

@@ -3,11 +3,11 @@
 import numpy as np
 
 from sparsecoda.kernels import Floats
-from sparsecoda.solvers.blocks import BlockSolver
 from sparsecoda.solvers.covariance import Covariance
-from sparsecoda.solvers.latent_descent import descend
-from sparsecoda.solvers.latent_problem import LatentProblem, Solution
-from sparsecoda.solvers.latent_splitting import split
+from sparsecoda.solvers.glasso.blocks import BlockSolver
+from sparsecoda.solvers.latent.descent import descend
+from sparsecoda.solvers.latent.problem import LatentProblem, Solution
+from sparsecoda.solvers.latent.splitting import split
 
 # A search for a rank goes to and fro between values of μ.
 REMEMBERED = 3

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from sparsecoda.kernels import active_set as kernel
 from sparsecoda.kernels import aligned, padded
-from sparsecoda.solvers.losses import Loss
+from sparsecoda.solvers.contrast.loss import Loss
 
 TOLERANCE = 1e-9
 NO_LIMIT = 2**62
@@ -180,7 +180,7 @@ class ContrastProblem:
         state = np.zeros(1, kernel.STATE)
         first = state[0]
         first["smooth"], first["concomitant"] = loss.smooth, loss.concomitant
-        first["quadratic"] = loss.rho == np.inf and not loss.for_classes
+        first["quadratic"] = np.isinf(real[kernel.LOWER : kernel.UPPER + 1]).all()
         first["tol"], first["max_steps"] = tol, max_steps or 500 + 20 * capacity
         first["sigma"] = first["null_sigma"] = np.sqrt(y @ y / n_samples) if loss.concomitant else 1
         first["n_samples"], first["sigma_slope"] = n_samples, -1

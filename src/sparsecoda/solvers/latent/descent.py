@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sparsecoda.kernels import Floats, Ints
-from sparsecoda.solvers.anderson import AndersonMixer
-from sparsecoda.solvers.dual_ascent import Effort
-from sparsecoda.solvers.latent_gap import duality_gap
-from sparsecoda.solvers.latent_problem import LatentProblem, Solution
+from sparsecoda.solvers.glasso.dual_ascent import Effort
+from sparsecoda.solvers.latent.anderson import AndersonMixer
+from sparsecoda.solvers.latent.gap import duality_gap
+from sparsecoda.solvers.latent.problem import LatentProblem, Solution
 from sparsecoda.solvers.matrices import LowRank
 
 DEPTH = 16

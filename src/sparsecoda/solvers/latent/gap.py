@@ -7,7 +7,7 @@ The dual maximises log det(S + Δ) + p over |Δ| ≤ λ·weights with a zero dia
 import numpy as np
 
 from sparsecoda.kernels import Floats, Ints
-from sparsecoda.solvers.latent_problem import LatentProblem, Solution
+from sparsecoda.solvers.latent.problem import LatentProblem, Solution
 from sparsecoda.solvers.matrices import BlockDiagonal, LowRank
 
 MAX_ALIGNMENT_STEPS = 20

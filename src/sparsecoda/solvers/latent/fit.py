@@ -12,8 +12,8 @@ from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.kernels import Floats
 from sparsecoda.solvers.checks import as_covariance, as_positive, as_weights
 from sparsecoda.solvers.covariance import Covariance
-from sparsecoda.solvers.latent_minimiser import LatentMinimiser
-from sparsecoda.solvers.rank_search import RankSearch
+from sparsecoda.solvers.latent.minimiser import LatentMinimiser
+from sparsecoda.solvers.latent.rank_search import RankSearch
 
 MAX_STEPS = 3000
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.components import join_linked
-from sparsecoda.solvers.blocks import BLOCK_SIZE, BlockSolver, SparseFit, in_blocks
 from sparsecoda.solvers.covariance import Covariance
-from sparsecoda.solvers.eigenpairs import Eigenpairs, leading_eigenpairs
+from sparsecoda.solvers.glasso.blocks import BLOCK_SIZE, BlockSolver, SparseFit, in_blocks
+from sparsecoda.solvers.latent.eigenpairs import Eigenpairs, leading_eigenpairs
 from sparsecoda.solvers.matrices import LowRank
 
 # Entries of a low-rank matrix that are formed at a time, so that they stay in the cache.

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from sparsecoda.errors import InputError
 from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.components import spanning_order
-from sparsecoda.solvers.blocks import BlockSolver, SparseFit, in_blocks
 from sparsecoda.solvers.checks import as_covariance, as_floats, as_positive, as_weights
-from sparsecoda.solvers.dual_ascent import Effort
+from sparsecoda.solvers.glasso.blocks import BlockSolver, SparseFit, in_blocks
+from sparsecoda.solvers.glasso.dual_ascent import Effort
 
 MAX_SWEEPS = 2000
 # Sweeps within which a start outside the box must have come into it.

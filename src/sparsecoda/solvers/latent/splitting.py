@@ -11,11 +11,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sparsecoda.kernels import Floats
-from sparsecoda.solvers.anderson import AndersonMixer
-from sparsecoda.solvers.blocks import SparseFit
 from sparsecoda.solvers.cholesky import log_det_in_place
-from sparsecoda.solvers.latent_gap import duality_gap
-from sparsecoda.solvers.latent_problem import LatentProblem, Solution
+from sparsecoda.solvers.glasso.blocks import SparseFit
+from sparsecoda.solvers.latent.anderson import AndersonMixer
+from sparsecoda.solvers.latent.gap import duality_gap
+from sparsecoda.solvers.latent.problem import LatentProblem, Solution
 from sparsecoda.solvers.matrices import BlockDiagonal, LowRank
 
 DEPTH = 10

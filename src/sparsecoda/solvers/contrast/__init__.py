@@ -1,0 +1,1 @@
+"""Log-contrast regression: one kernel for every loss, tree and constraint."""
