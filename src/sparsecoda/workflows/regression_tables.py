@@ -9,6 +9,7 @@ import pandas as pd
 
 from sparsecoda.data.cells import is_finite_number
 from sparsecoda.errors import name_some
+from sparsecoda.selection.regression.cross_validation import MANY_TERMS
 from sparsecoda.selection.regression.evaluation import FoldResult
 from sparsecoda.selection.regression.model import Model
 from sparsecoda.workflows.regression_plan import Plan
@@ -58,7 +59,8 @@ class ModelTables:
 
     def path_and_curve(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         training, choice = self.model.training, self.model.choice
-        path = choice.problem.solve(training.y, training.loss, training.fractions)
+        most = len(choice.path.columns) + MANY_TERMS
+        path = choice.problem.solve(training.y, training.loss, training.fractions, max_terms=most)
         penalised = path.columns >= choice.problem.n_free
         terms = path.columns[penalised] - choice.problem.n_free
         coefs = path.coefs[:, penalised] * self._sizes[terms]
