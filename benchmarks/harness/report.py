@@ -5,7 +5,6 @@ import platform
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from statistics import geometric_mean
 
 from harness.measure import Run
 
@@ -37,24 +36,20 @@ def describe_machine() -> str:
 
 
 def table(rows: list[dict[str, str]]) -> str:
+    if not rows:
+        return "No workload was chosen."
     lines = [rows[0].keys(), ["---"] * len(rows[0]), *(row.values() for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def comparison_report(title: str, peer: str, comparisons: list[Comparison], target: str) -> str:
-    """A heading, a row per workload, and the geometric mean beside the target."""
-    if not comparisons:
-        return f"## {title}\n\nNo workload was chosen."
-    ratios = [comparison.ratio for comparison in comparisons]
-    summary = (
-        f"Geometric mean {geometric_mean(ratios):.1f}×, lowest {min(ratios):.1f}×. "
-        f"Target: {target}."
-    )
-    if not all(comparison.theirs.accurate for comparison in comparisons):
-        summary += f" Where {peer} fell short of the accuracy, its time gives a lower bound (>)."
+def comparison_report(peer: str, comparisons: list[Comparison]) -> str:
+    """A row per workload."""
     if not all(comparison.ours.accurate for comparison in comparisons):
-        summary += " **sparsecoda fell short of the accuracy, so these ratios do not count.**"
-    return f"## {title}\n\n{table([_row(peer, each) for each in comparisons])}\n\n{summary}"
+        raise SystemExit(f"sparsecoda fell short of the accuracy, beside {peer}.")
+    report = table([_row(peer, each) for each in comparisons])
+    if not all(comparison.theirs.accurate for comparison in comparisons):
+        report += f"\n\nWhere {peer} fell short of the accuracy, its time gives a lower bound (>)."
+    return report
 
 
 def _row(peer: str, comparison: Comparison) -> dict[str, str]:
@@ -64,8 +59,8 @@ def _row(peer: str, comparison: Comparison) -> dict[str, str]:
         "Workload": comparison.workload,
         "sparsecoda, s": f"{ours.seconds:.3g}",
         f"{peer}, s": f"{bound}{theirs.seconds:.3g}",
-        "Ratio": f"{bound}{comparison.ratio:.1f}×",
-        "Error, ours / peer": f"{ours.error:.0e} / {theirs.error:.0e}",
+        "Ratio": f"{bound}{comparison.ratio:,.1f}×",
+        "Error, ours / peer": f"{ours.error:.0e} / {theirs.error:.0e}".replace("nan", "–"),
         "Peak MB, ours / peer": f"{ours.peak_mb:.0f} / {theirs.peak_mb:.0f}",
         "Peer's set-up": theirs.setup,
     }

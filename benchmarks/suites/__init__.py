@@ -1,1 +1,1 @@
-"""One module per comparison, each with `run(only)`, which returns its Markdown."""
+"""One module per comparison, each with a `TITLE`, and `run(only)`, which returns `Findings`."""

@@ -6,9 +6,11 @@ from harness.measure import Run, chosen, measure
 from harness.peers import PRODUCT
 from harness.regressions import CLASSO, atacama
 from harness.report import table
+from harness.targets import Findings, Target
 
 from suites.latent import GGLASSO
 
+TITLE = "Whole commands"
 # The command, its study, and its options, in which a file is the study's.
 COMMANDS = {
     "--help": ("--help", None, ""),
@@ -36,22 +38,28 @@ COMMANDS = {
         )
     },
 }
+IMPORTS = "Importing pandas, SciPy and Numba, and loading the kernels, take"
+SECONDS = {
+    "--help": (0.3, ""),
+    "regress combo": (2, f"{IMPORTS} most of it."),
+    "demo, compiling included": (30, "Numba compiles on one core."),
+}
 
 
-def run(only: list[str]) -> str:
+def run(only: list[str]) -> Findings:
     whole("demo", None, "")
-    rows = []
+    rows, targets = [], []
     for name, command in chosen(COMMANDS, only):
-        result = whole(*command, compile_afresh="compiling" in name)
+        found = whole(*command, compile_afresh="compiling" in name)
         rows.append(
-            {
-                "Command": name,
-                "Seconds": f"{result.seconds:.3g}",
-                "Peak MB": f"{result.peak_mb:.0f}",
-            }
+            {"Command": name, "Seconds": f"{found.seconds:.3g}", "Peak MB": f"{found.peak_mb:.0f}"}
         )
-    parts = ["Wall time on all cores, with the solvers compiled.", table(rows)] if rows else []
-    return "\n\n".join(["## Whole commands", *parts, against_peers()])
+        if name in SECONDS:
+            seconds, limit = SECONDS[name]
+            targets.append(Target(f"`{name}`", found.seconds, seconds, "s", limit))
+    peers = against_peers()
+    report = f"{table(rows)}\n\nWall time on all cores.\n\n{peers.markdown}"
+    return Findings(report, targets + peers.targets, peers.ratios)
 
 
 def whole(command: str, study: str | None, options: str, compile_afresh: bool = False) -> Run:
@@ -66,15 +74,29 @@ def whole(command: str, study: str | None, options: str, compile_afresh: bool = 
     )
 
 
-def against_peers() -> str:
+def against_peers() -> Findings:
+    """The default `analyze` of Atacama's published outcomes, on one core."""
     X, Y = atacama()
-    ours = whole("analyze", "atacama", "--metadata outcomes.tsv --jobs 1").seconds
-    classo = measure(CLASSO, "commands.classo_cross_validation", {"X": X, "Y": Y}).seconds
+    command = whole("analyze", "atacama", "--metadata outcomes.tsv --jobs 1").seconds
+    folder = str(study_folder("atacama").resolve())
+    function = measure(PRODUCT, "commands.analyze", {"study": folder}).seconds
+    classo = measure(CLASSO, "commands.classo_cross_validation", {"X": X, "Y": Y})
     path = {"S": correlation("atacama"), "lambdas": np.linspace(1, 0.3, 15)}
-    gglasso = measure(GGLASSO, "commands.gglasso_path", path).seconds
-    return (
-        f"On one core, `analyze` of Atacama's published outcomes takes {ours:.3g} s, start-up and "
-        f"report included. c-lasso's one cross-validation of each ({classo:.3g} s) and GGLasso's "
-        f"one path ({gglasso:.3g} s), at their default tolerances and without start-up, take "
-        f"{(classo + gglasso) / ours:.1f}× as long. Target: 3×."
+    gglasso = measure(GGLASSO, "commands.gglasso_path", path)
+    peers = classo.seconds + gglasso.seconds
+    # One script would import what the two have in common only once.
+    imports = max(float(run.outputs["importing"]) for run in (classo, gglasso))
+    ratios = {
+        "analyze, without start-up": peers / function,
+        "analyze, with start-up": (peers + imports) / command,
+    }
+    work = "It makes 3,800 paths and 500 latent fits, each so small that Python's calls dominate."
+    limits = work, f"{work} {IMPORTS} {(command - function):.1f} s."
+    return Findings(
+        f"On one core, `analyze` of Atacama's published outcomes takes {function:.3g} s from files "
+        f"to report, and {command:.3g} s as a command. At their default tolerances, c-lasso's one "
+        f"cross-validation of each takes {classo.seconds:.3g} s, and GGLasso's one path "
+        f"{gglasso.seconds:.3g} s once compiled. Their imports take {imports:.3g} s.",
+        [Target(*ratio, 3, limit=why) for ratio, why in zip(ratios.items(), limits, strict=True)],
+        ratios,
     )

@@ -1,13 +1,15 @@
-"""Every feature on simulated studies of several shapes, the furthest from its yardstick first."""
+"""Every feature on simulated studies of several shapes, the slowest first."""
 
 import json
 
 from harness.measure import chosen, measure
 from harness.peers import PRODUCT
 from harness.report import table
+from harness.targets import Findings
 
 from sparsecoda.settings import DEFAULTS, SECTIONS, options_in
 
+TITLE = "Every feature"
 TIME_LIMIT = 60
 WIDE, TALL = (120, 1200), (1500, 150)
 CHOICES = {name: option.choices for name, option in options_in(SECTIONS["analyze"]).items()}
@@ -49,6 +51,7 @@ FEATURES = {
     **{f"regress {name}": ("regression", options) for name, options in _regressions().items()},
     **{f"network {name}": ("network", options) for name, options in _networks().items()},
     "analyze": ("analysis", {}),
+    "GraphicalLasso": ("estimator", {"name": "GraphicalLasso"}),
     "graphical_lasso_path, λ = 0.1": ("glasso", {"lam": 0.1}),
     "latent_graphical_lasso, λ = 0.15, μ = 4": ("latent", {"lam": 0.15, "mu": 4}),
     "latent_graphical_lasso, λ = 0.3, rank 4": ("latent", {"lam": 0.3, "rank": 4}),
@@ -64,7 +67,7 @@ FEATURES = {
 }
 
 
-def run(only: list[str]) -> str:
+def run(only: list[str]) -> Findings:
     rows = []
     for name, (feature, options) in chosen(FEATURES, only):
         for n_samples, n_features in (WIDE, TALL):
@@ -79,10 +82,8 @@ def run(only: list[str]) -> str:
             multiple = found.seconds / found.outputs["yardstick"]
             row |= {"Seconds": f"{found.seconds:.3g}", "Yardsticks": f"{multiple:,.0f}"}
             rows.append((found.seconds, row | {"Peak MB": f"{found.peak_mb:.0f}"}))
-    if not rows:
-        return "## Every feature\n\nNo workload was chosen."
     rows.sort(key=lambda pair: -pair[0])
-    return (
-        f"## Every feature\n\n{table([row for _, row in rows])}\n\nOne core, slowest first. A "
+    return Findings(
+        f"{table([row for _, row in rows])}\n\nOne core, slowest first. A "
         "yardstick is one SVD of the table or, for networks, one eigendecomposition of S."
     )

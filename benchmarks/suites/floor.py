@@ -13,18 +13,25 @@ from harness.regressions import (
     workload,
 )
 from harness.report import Comparison, comparison_report
+from harness.targets import Findings, Target, against_peer
 
+TITLE = "R1, against adelie's plain lasso"
 ADELIE = Peer("adelie", ("adelie==1.1.52",))
 WORKER = "regressions.adelie_paths"
 TOLERANCES = [1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13]
 SHAPES = {"atacama, 75 paths": None, "500 × 2,000": (500, 2000), "2,000 × 5,000": (2000, 5000)}
 
 
-def run(only: list[str]) -> str:
+def run(only: list[str]) -> Findings:
     comparisons = [compare(name, shape) for name, shape in chosen(SHAPES, only)]
-    target = "2× on the real table, and 1× on the simulated ones"
-    report = comparison_report("R1 against the plain lasso", ADELIE.name, comparisons, target)
-    return f"{report}\n\nadelie's error is against its own run at a tolerance of 1e-15."
+    limit = "With thousands of terms, updating the factor is bound by memory."
+    targets = [
+        Target(f"adelie, {one.workload}", one.ratio, 1 if SHAPES[one.workload] else 2, limit=limit)
+        for one in comparisons
+    ]
+    report = comparison_report(ADELIE.name, comparisons)
+    report += "\n\nadelie's error is against its own run at a tolerance of 1e-15."
+    return against_peer(report, comparisons, targets)
 
 
 def compare(name: str, shape: tuple[int, int] | None) -> Comparison:

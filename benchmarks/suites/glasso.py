@@ -6,7 +6,9 @@ from harness.measure import Arrays, at_loosest_tolerance, best_of, chosen
 from harness.networks import ACCURACY, METHOD, measure_product, objective
 from harness.peers import Peer
 from harness.report import Comparison, comparison_report
+from harness.targets import Findings, against_peer, mean_and_lowest
 
+TITLE = "Graphical lasso paths, against glassoFast"
 GLASSOFAST = Peer("glassoFast", ("r-glassofast=1.0.1",), language="r")
 TOLERANCES = [1e-1, 3e-2, 1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 1e-5, 1e-6]
 TIME_LIMIT = 40
@@ -21,11 +23,12 @@ WORKLOADS = {
 }
 
 
-def run(only: list[str]) -> str:
+def run(only: list[str]) -> Findings:
     comparisons = [compare(name, *workload) for name, workload in chosen(WORKLOADS, only)]
-    target = "5× in geometric mean, and 2× on each"
-    report = comparison_report("Graphical lasso paths", GLASSOFAST.name, comparisons, target)
-    return f"{report}\n\n{METHOD}"
+    limit = "On small tables, both sides mostly wait on the same short coordinate steps."
+    targets = mean_and_lowest("Graphical lasso", comparisons, 5, 2, limit)
+    report = comparison_report(GLASSOFAST.name, comparisons)
+    return against_peer(f"{report}\n\n{METHOD}", comparisons, targets)
 
 
 def compare(name: str, study: str, top: int | None, lambdas: np.ndarray) -> Comparison:

@@ -5,7 +5,9 @@ from harness.measure import Arrays, at_loosest_tolerance, chosen
 from harness.networks import ACCURACY, METHOD, measure_product, objective
 from harness.peers import Peer
 from harness.report import Comparison, comparison_report
+from harness.targets import Findings, against_peer, mean_and_lowest
 
+TITLE = "Sparse + low-rank, against GGLasso"
 GGLASSO = Peer("GGLasso", ("gglasso==0.3.1", "numpy<2"))
 TOLERANCES = [3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6, 1e-7]
 TIME_LIMIT = 90
@@ -21,12 +23,12 @@ WORKLOADS = {
 }
 
 
-def run(only: list[str]) -> str:
+def run(only: list[str]) -> Findings:
     comparisons = [compare(name, *workload) for name, workload in chosen(WORKLOADS, only)]
-    target = "30× in geometric mean, and 8× on each"
-    return (
-        f"{comparison_report('Sparse + low-rank', GGLASSO.name, comparisons, target)}\n\n{METHOD}"
-    )
+    limit = "On small tables, most of the time is Python's calls between small matrix products."
+    targets = mean_and_lowest("Sparse + low-rank", comparisons, 30, 8, limit)
+    report = comparison_report(GGLASSO.name, comparisons)
+    return against_peer(f"{report}\n\n{METHOD}", comparisons, targets)
 
 
 def compare(name: str, study: str, top: int | None, lam: float, mu: float) -> Comparison:

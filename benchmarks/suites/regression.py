@@ -7,22 +7,28 @@ from harness.measure import chosen, measure
 from harness.peers import PRODUCT
 from harness.regressions import CLASSO, METHOD, against_classo, atacama, training_folds, workload
 from harness.report import Comparison, comparison_report
+from harness.targets import Findings, Target, against_peer
 
 from sparsecoda.errors import count_of
 
+TITLE = "Log-contrast paths on Atacama, against c-lasso"
 # Each loss's ρ, or 0.
 LOSSES = {"R1": 0.0, "R2": 1.345, "R3": 0.0, "R4": 1.345, "C1": 0.0, "C2": 2.0}
 
 
-def run(only: list[str]) -> str:
+def run(only: list[str]) -> Findings:
     X, Y = atacama()
     comparisons = [
         stability(X, Y) if rho is None else paths(X, Y, name, rho)
         for name, rho in chosen(LOSSES | {"stability": None}, only)
     ]
-    target = "50× for R1, and 25× for every other loss"
-    report = comparison_report("Log-contrast paths on Atacama", CLASSO.name, comparisons, target)
-    return f"{report}\n\n{METHOD}"
+    limit = "A path takes under a millisecond, a third of it to set up."
+    targets = [
+        Target(one.workload, one.ratio, 50 if one.workload[:2] == "R1" else 25, limit=limit)
+        for one in comparisons
+    ]
+    report = comparison_report(CLASSO.name, comparisons)
+    return against_peer(f"{report}\n\n{METHOD}", comparisons, targets)
 
 
 def paths(X: np.ndarray, Y: np.ndarray, loss: str, rho: float) -> Comparison:

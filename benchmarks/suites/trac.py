@@ -4,16 +4,25 @@ from harness.data import clr, study_folder
 from harness.measure import chosen
 from harness.regressions import CLASSO, against_classo, workload
 from harness.report import Comparison, comparison_report
+from harness.targets import Findings, Target, against_peer
 
 import sparsecoda as coda
 from sparsecoda.data.clades import Clades
 
+TITLE = "trac, against c-lasso"
 OUTCOMES = {"scd14": "scd14", "tara": "salinity"}
 
 
-def run(only: list[str]) -> str:
+def run(only: list[str]) -> Findings:
     comparisons = [compare(study, outcome) for study, outcome in chosen(OUTCOMES, only)]
-    return comparison_report("trac", CLASSO.name, comparisons, "100×, and tara in under 300 MB")
+    limit = "Much of so short a path is the product of the table and the tree."
+    targets = [Target(f"trac, {one.workload}", one.ratio, 100, limit=limit) for one in comparisons]
+    targets += [
+        Target("trac, tara, memory", one.ours.peak_mb, 300, "MB")
+        for one in comparisons
+        if one.workload.startswith("tara")
+    ]
+    return against_peer(comparison_report(CLASSO.name, comparisons), comparisons, targets)
 
 
 def compare(study: str, outcome: str) -> Comparison:

@@ -25,17 +25,31 @@ def sparsecoda(timed, arguments, compile_afresh):
     return {"seconds": np.median(times), "peak_mb": peak / unit}
 
 
-def classo_cross_validation(timed, X, Y):
-    from classo.cross_validation import CV
+def analyze(timed, study):
+    import sparsecoda as coda
 
-    C = np.ones((1, X.shape[1]))
-    options = {"lambdas": np.geomspace(1, 0.01, 60), "intercept": True}
-    timed(lambda: [CV((X, C, y), 5, **options) for y in Y], warm_up=lambda: None)
+    table, metadata = f"{study}/counts.tsv", f"{study}/outcomes.tsv"
+    with tempfile.TemporaryDirectory() as folder:
+        timed(lambda: coda.analyze(table, metadata=metadata, jobs=1).save(f"{folder}/out"))
     return {}
 
 
+def classo_cross_validation(timed, X, Y):
+    start = perf_counter()
+    from classo.cross_validation import CV
+
+    importing = perf_counter() - start
+    C = np.ones((1, X.shape[1]))
+    options = {"lambdas": np.geomspace(1, 0.01, 60), "intercept": True}
+    timed(lambda: [CV((X, C, y), 5, **options) for y in Y], warm_up=lambda: None)
+    return {"importing": importing}
+
+
 def gglasso_path(timed, S, lambdas):
+    start = perf_counter()
     from gglasso.solver.single_admm_solver import block_SGL
+
+    importing = perf_counter() - start
 
     def solve(matrix):
         start = np.eye(len(matrix))
@@ -43,4 +57,4 @@ def gglasso_path(timed, S, lambdas):
             start = block_SGL(matrix, float(lam), start)["Omega"]
 
     timed(lambda: solve(S), warm_up=lambda: solve(S[:20, :20].copy()))
-    return {}
+    return {"importing": importing}

@@ -54,7 +54,7 @@ def robust_pca(data, folder):
 
 def result(data, folder, step):
     """Saving with the report, loading, or predicting."""
-    found = coda.analyze(data, group="none", outcome=["glucose", "diagnosis"])
+    found = coda.analyze(data, group="none", outcome=["glucose", "diagnosis"], lambdas=0.4)
     found.save(folder / "out")
     return {
         "save": lambda: found.save(folder / "out"),
@@ -71,7 +71,10 @@ def run(timed, feature, options, n_samples, n_features):
         coda.analyze(study(40, 12), outcome="glucose", permutations=1)
         timed(prepare(data, Path(folder), **options), warm_up=lambda: None)
     X = coda.clr(data.counts).to_numpy()
-    is_square = feature in ("network", "analysis", "glasso", "latent")
+    is_square = (
+        feature in ("network", "analysis", "glasso", "latent")
+        or "GraphicalLasso" in options.values()
+    )
     matrix, decompose = (X.T @ X, np.linalg.eigh) if is_square else (X, np.linalg.svdvals)
     start = perf_counter()
     decompose(matrix)
