@@ -10,6 +10,7 @@ import numpy as np
 import sparsecoda as coda
 
 OUTLIER_SHARE = 0.3
+NETWORKS = ("network", "analysis", "glasso", "latent", "GraphicalLasso")
 
 
 def study(n_samples, n_features, graph="chain"):
@@ -71,10 +72,7 @@ def run(timed, feature, options, n_samples, n_features):
         coda.analyze(study(40, 12), outcome="glucose", permutations=1)
         timed(prepare(data, Path(folder), **options), warm_up=lambda: None)
     X = coda.clr(data.counts).to_numpy()
-    is_square = (
-        feature in ("network", "analysis", "glasso", "latent")
-        or "GraphicalLasso" in options.values()
-    )
+    is_square = options.get("name", feature) in NETWORKS
     matrix, decompose = (X.T @ X, np.linalg.eigh) if is_square else (X, np.linalg.svdvals)
     start = perf_counter()
     decompose(matrix)

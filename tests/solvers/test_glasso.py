@@ -162,6 +162,14 @@ def test_a_failure_does_not_spoil_the_next_fit():
     assert_optimal(S, 0.3, solver.solve(0.3).precision.toarray())
 
 
+def test_a_low_rank_matrix_with_a_hidden_flaw_is_refused():
+    # Elimination leaves a diagonal of zeros, as it would if the matrix were semidefinite.
+    S = random_correlation(10, 300)
+    S[200, 250] = S[250, 200] = S[200, 250] - 0.01
+    with pytest.raises(InputError, match="not positive semidefinite"):
+        graphical_lasso_path(S, 0.9)
+
+
 def test_any_layout_is_read_and_left_unchanged():
     S = random_correlation(10, 30)
     frozen = np.asfortranarray(S)

@@ -18,6 +18,7 @@ from sparsecoda.errors import ConvergenceError, InputError
 from sparsecoda.solvers.covariance import Covariance
 from sparsecoda.solvers.glasso.path import graphical_lasso_path
 from sparsecoda.solvers.latent.fit import LatentSolver, latent_graphical_lasso
+from sparsecoda.solvers.matrices import BlockDiagonal, LowRank
 
 
 def assert_fit_optimal(S, fit, weights=None):
@@ -82,6 +83,42 @@ def test_the_gap_bounds_the_distance_from_the_optimum(tol, lam, mu):
     S = random_correlation(20, 60, "chain")
     rough, exact = (latent_graphical_lasso(S, lam, mu=mu, tol=each) for each in (tol, 1e-12))
     assert (objective_of(S, rough) - objective_of(S, exact)) / 60 <= rough.gap <= tol
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_wide_tables_are_solved_in_blocks_and_through_their_root(kind, weighted):
+    S = random_correlation(25, 331, kind)
+    weights = 1 + random_weights(331) / 10 if weighted else None
+    assert len(Covariance(S).root) == 24
+    exact = latent_graphical_lasso(S, 0.4, mu=20, penalty_weights=weights)
+    assert exact.rank > 0
+    assert_fit_optimal(S, exact, weights)
+    rough = latent_graphical_lasso(S, 0.4, mu=20, penalty_weights=weights, tol=1e-4)
+    assert (objective_of(S, rough, weights) - objective_of(S, exact, weights)) / 331 <= rough.gap
+
+
+@pytest.mark.parametrize("multiple", [-1.0, 1e-3])
+@pytest.mark.parametrize("shift", [1.0, 400.0])
+def test_determinants_in_parts_are_those_of_the_whole(multiple, shift):
+    rng, S = np.random.default_rng(0), random_correlation(12, 300)
+    blocks = BlockDiagonal(300, np.split(rng.permutation(300), [40, 47])[:2])
+    blocks.rest[:] = rng.uniform(1, 2, 300)
+    whole = np.diag(blocks.rest)
+    for features, block in zip(blocks.members, blocks.blocks, strict=True):
+        block[:] = whole[np.ix_(features, features)] = random_correlation(99, len(features))
+    V = rng.normal(size=(300, 3))
+    whole += multiple * S + shift * np.eye(300) + (V * [1, 2, -1e-3]) @ V.T
+    found = Covariance(S).log_det_with(multiple, blocks, shift, LowRank(V * [1, 2, -1e-3], V))
+    expected = log_det(whole) if np.linalg.eigvalsh(whole)[0] > 0 else np.nan
+    assert np.isnan(expected) == (multiple == -1 and shift == 1)
+    assert found == pytest.approx(expected, abs=1e-9, nan_ok=True)
+
+
+def test_edges_that_compete_with_the_factors_need_no_splitting(shared, monkeypatch):
+    monkeypatch.delattr("sparsecoda.solvers.latent.minimiser.split")
+    S = atacama(shared).to_numpy()
+    assert_fit_optimal(S, latent_graphical_lasso(S, 0.2, mu=3))
 
 
 def test_the_parts_of_a_fit_agree():

@@ -111,3 +111,11 @@ def test_spearman_skips_missing_values_and_ranks_ties():
     expected = stats.spearmanr(m[0], q[0], nan_policy="omit")[0]
     assert alignment.spearman(m, q, 4)[0] == pytest.approx(expected)
     assert np.isnan(alignment.spearman(m, q, 6)[0])
+
+
+def test_each_outcome_is_correlated_over_its_own_samples():
+    rng = np.random.default_rng(0)
+    scores, values = rng.normal(size=(30, 3)), 100 + rng.normal(size=(4, 30))
+    values[rng.random(values.shape) < 0.3] = np.nan
+    expected = pd.DataFrame(np.hstack([values.T, scores])).corr().iloc[:4, 4:]
+    np.testing.assert_allclose(alignment.correlations(scores, values), expected)

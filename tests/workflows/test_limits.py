@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from studies import random_counts
 
 import sparsecoda as coda
 from sparsecoda.data.cohort import prepare
+from sparsecoda.selection.parallel import Workers
 from sparsecoda.settings import Settings
 
 CAPPED = """
@@ -35,3 +37,9 @@ def test_subjects_are_found_among_many_samples():
     counts = random_counts(0, 12_000, 30, subjects)
     data = coda.read(counts, metadata=pd.DataFrame({"who": subjects}, counts.index))
     assert prepare(data, Settings()).group == "who"
+
+
+@pytest.mark.parametrize(("jobs", "in_turn"), [(-1, True), (2, False)])
+def test_large_tasks_run_in_turn_unless_cores_are_asked_for(jobs, in_turn):
+    threads = Workers(jobs).map(lambda *_: threading.get_ident(), None, range(4), "", 3e9)
+    assert (set(threads) == {threading.get_ident()}) == in_turn

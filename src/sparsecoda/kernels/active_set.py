@@ -547,8 +547,10 @@ def _record(w: Work, gap: float, coefs: np.ndarray, fits: np.ndarray) -> int:
         if reach > 1e-11 * state.null_norm or w.starts[j] == w.starts[j + 1]:
             if w.indices[OUTPUT, j] < 0:
                 w.indices[OUTPUT, j] = state.n_outputs
+                for position in range(coefs.shape[1]):
+                    coefs[state.n_outputs, position] = 0.0
                 state.n_outputs += 1
-            coefs[at, w.indices[OUTPUT, j]] = terms[COEF, j]
+            coefs[w.indices[OUTPUT, j], at] = terms[COEF, j]
             n_terms += terms[WEIGHT, j] > 0
     state.position += 1
     return n_terms
@@ -607,7 +609,7 @@ def follow_path(
 ) -> None:
     """Solve at each penalty, or each fraction of the largest, until an ending or out of effort.
 
-    Column j's coefficients go to column OUTPUT[j] of `coefs`. `fits` has a column for each
+    Column j's coefficients go to row OUTPUT[j] of `coefs`. `fits` has a column for each
     penalty: its gap, σ and ‖u‖. The stages share one call of `_solve`, since each further call
     would compile all of it again.
     """

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from sparsecoda.kernels import active_set as kernel
 from sparsecoda.kernels import aligned, padded
+from sparsecoda.kernels.clade_sums import add_up_leaves
 from sparsecoda.solvers.contrast.loss import Loss
 
 TOLERANCE = 1e-9
@@ -76,7 +77,11 @@ class ContrastProblem:
         design[0] = 1
         if covariates is not None:
             design[1:n_free] = covariates.T
-        design[n_free:] = X.T if tree is None else tree.T @ X.T
+        if tree is None:
+            design[n_free:] = X.T
+        else:
+            members = tree.indptr.astype(np.int64), tree.indices.astype(np.int64)
+            add_up_leaves(np.require(X.T, float, "CW"), *members, design[n_free:])
 
         sum_of = np.zeros(n_features, np.int64) if subcompositions is None else subcompositions
         shares, starts = np.ones(n_features), np.arange(n_features + 1)
@@ -139,7 +144,7 @@ class ContrastProblem:
         centre = 0.0 if loss.for_classes else y[0] + (y - y[0]).sum() / len(y)
         work = self._workspace(y - centre, loss, tol, max_steps)
         kernel.load(work, self.design, rows, np.full(2 * len(self.design) + 1, -1))
-        coefs = np.zeros((len(grid), len(self.design)))
+        coefs = np.empty((len(self.design), len(grid)))
         fits = np.empty((3, len(grid)))
         steps, state = grid / (1 if relative else loss.factor), work.state[0]
         while state["ending"] == kernel.RUNNING:
@@ -149,7 +154,7 @@ class ContrastProblem:
         original, output = work.indices[kernel.ORIGINAL], work.indices[kernel.OUTPUT]
         columns = np.flatnonzero(output[original] >= 0) if done else np.zeros(1, np.int64)
         originals = original[columns]
-        coefs = coefs[:done, output[originals]] / np.bincount(originals)[originals]
+        coefs = coefs[output[originals], :done].T / np.bincount(originals)[originals]
         coefs[:, 0] += centre - coefs @ work.terms[kernel.MEAN, columns]
         return TermPath(
             lambdas=grid[:done] * (largest if relative else 1),
