@@ -5,7 +5,9 @@ import hashlib
 import pandas as pd
 import pytest
 from readers import files
+from studies import noise, random_counts
 
+import sparsecoda as coda
 from sparsecoda.errors import InputError
 from sparsecoda.io.readers import inspect_file, read, read_table
 
@@ -216,3 +218,14 @@ def test_inspect_follows_metadata(save):
     found = inspect_file(save(",x,y,z\na,1,2,3\nq,4,5,6\n"), metadata=save(METADATA))
     assert (found["n_samples"], found["n_features"], found["total"]) == (2, 3, 21)
     assert "has 1." in found["how"][-1]
+
+
+@pytest.mark.parametrize("name", ["Age", "years of school"])
+def test_a_measurement_among_the_counts_is_no_feature(tmp_path, name):
+    counts = random_counts(0).rename(columns=lambda name: f"Genus_{name}")
+    measured = (50 + 10 * noise(0, counts)).round().rename(name)
+    counts.join(measured).to_csv(tmp_path / "table.csv", index_label="sample-id")
+    metadata = None if name == "Age" else measured.to_frame()
+    data = coda.read(tmp_path / "table.csv", metadata=metadata)
+    assert data.features.equals(counts.columns)
+    assert data.metadata[name].equals(measured)

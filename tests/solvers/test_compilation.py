@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+from sparsecoda.kernels import kernel
+
 FITS = """
 import numpy as np, sparsecoda as coda
 X = np.random.default_rng(0).normal(size=(61, 90)) + np.arange(61)[:, None] / 20
@@ -18,3 +20,10 @@ def test_the_run_that_compiles_rounds_as_later_runs_do(tmp_path):
     )
     assert list(tmp_path.rglob("*.nbi"))
     assert first == second
+
+
+def test_a_kernel_runs_where_it_cannot_be_cached():
+    # Numba finds no place for a function without a file, as it does in a read-only home.
+    names = {}
+    exec("def double(x): return 2 * x", names)
+    assert kernel(names["double"])(2) == 4

@@ -119,3 +119,11 @@ def test_each_outcome_is_correlated_over_its_own_samples():
     values[rng.random(values.shape) < 0.3] = np.nan
     expected = pd.DataFrame(np.hstack([values.T, scores])).corr().iloc[:4, 4:]
     np.testing.assert_allclose(alignment.correlations(scores, values), expected)
+
+
+@pytest.mark.parametrize("n_factors", [0, 1, 2])
+def test_factors_that_are_noise_are_called_so(n_factors):
+    data = coda.datasets.simulate(100, 60, graph="none", n_factors=n_factors, outcomes=False).data
+    network = coda.fit_network(data, rank=2, lambdas=0.4)
+    assert network.n_clear_factors == n_factors
+    assert ("told from noise" in " ".join(network.findings())) == (n_factors < 2)

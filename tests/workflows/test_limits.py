@@ -2,6 +2,7 @@ import subprocess
 import sys
 import threading
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,3 +44,8 @@ def test_subjects_are_found_among_many_samples():
 def test_large_tasks_run_in_turn_unless_cores_are_asked_for(jobs, in_turn):
     threads = Workers(jobs).map(lambda *_: threading.get_ident(), None, range(4), "", 3e9)
     assert (set(threads) == {threading.get_ident()}) == in_turn
+
+
+def test_the_callers_joblib_backend_is_not_used():
+    with joblib.parallel_config(backend="multiprocessing"):
+        assert Workers(2).map(lambda base, item: base + item, 10, [1, 2], "") == [11, 12]

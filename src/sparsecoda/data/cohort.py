@@ -1,7 +1,7 @@
 """The samples and features that an analysis uses, aligned by id and sorted."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -136,7 +136,7 @@ def prepare(data: Dataset, settings: Settings, min_samples: int = MIN_SAMPLES) -
     known = pd.DataFrame(index=samples[used]) if metadata is None else metadata[used]
     coding = CovariateCoding.learn(known[covariates])
     grouping = choose_group(
-        lambda: counts if zero_value is None else clr(counts, zero_value),
+        cache(lambda: counts if zero_value is None else clr(counts, zero_value)),
         None if metadata is None else known,
         settings,
     )

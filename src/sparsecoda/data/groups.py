@@ -17,7 +17,7 @@ from sparsecoda.errors import count_of, name_some
 from sparsecoda.settings import Settings
 
 MIN_SETS = 10
-# Fewer sets than MIN_SETS may be treatments, so they group only the outcomes that they fix.
+# Fewer sets than MIN_SETS may be treatments, and are too few to resample for every purpose.
 MIN_FEW_SETS = 5
 PERMUTATIONS = 200
 # Standard deviations above the permutations' mean that count as far beyond chance.
@@ -61,9 +61,10 @@ def choose_group(
         groupings = [grouping for grouping in alike if grouping.n_sets >= MIN_SETS]
         if not groupings:
             return _no_group(tuple(grouping.column for grouping in alike))
-        group = groupings[0].column
-        found = f" They are far more alike than chance (likeness {groupings[0].likeness:.2f}"
-        others = ", ".join(f"'{other.column}' {other.likeness:.2f}" for other in groupings[1:4])
+        best = _coarsest(groupings[0], groupings, log_ratios(), metadata)
+        group, rest = best.column, [other for other in groupings if other != best]
+        found = f" They are far more alike than chance (likeness {best.likeness:.2f}"
+        others = ", ".join(f"'{other.column}' {other.likeness:.2f}" for other in rest[:3])
         found += f"; runners-up: {others})." if others else ")."
         found += " Use --group to name another column, or none."
     assert metadata is not None
@@ -81,8 +82,9 @@ def _no_group(too_few_sets: tuple[str, ...]) -> GroupChoice:
     )
     if too_few_sets:
         note += (
-            f" Samples that share '{too_few_sets[0]}' are alike: if it names subjects, sites or "
-            "cages, give it as --group."
+            f" Samples that share '{too_few_sets[0]}' are alike. The sets are few, so a network is "
+            "adjusted for them, and outcomes that differ between them are validated on whole "
+            "sets. --group none stops that."
         )
     return GroupChoice(None, [note], too_few_sets)
 
@@ -93,6 +95,32 @@ def group_codes(column: pd.Series) -> np.ndarray:
     missing = codes < 0
     codes[missing] = -1 - np.arange(missing.sum())
     return pd.factorize(codes)[0]
+
+
+def differs_between(values: np.ndarray, codes: np.ndarray) -> bool:
+    """Whether the sets' means vary over twice as much as they would by chance (F > 2)."""
+    known = pd.Series(values).dropna()
+    sets = known.groupby(codes[known.index])
+    within = ((known - sets.transform("mean")) ** 2).sum()
+    between = ((known - known.mean()) ** 2).sum() - within
+    return bool(between * (len(known) - sets.ngroups) > 2 * within * (sets.ngroups - 1))
+
+
+def _coarsest(
+    grouping: Grouping, others: list[Grouping], log_ratios: np.ndarray, metadata: pd.DataFrame
+) -> Grouping:
+    """The widest grouping around this one whose sets are alike as wholes, as cages of mice are."""
+    codes = group_codes(metadata[grouping.column])
+    around = [
+        other.column
+        for other in others
+        if other.n_sets < grouping.n_sets and not is_numeric(metadata[other.column])
+        if without_case(metadata[other.column]).groupby(codes).nunique().max() == 1
+    ]
+    means = pd.DataFrame(log_ratios).groupby(codes).mean().to_numpy()
+    alike = find_groupings(lambda: means, metadata[around].groupby(codes).first(), ())
+    wider = [other for other in others if other.column in {one.column for one in alike}]
+    return min(wider, key=lambda other: other.n_sets, default=grouping)
 
 
 def find_groupings(

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from sparsecoda.data import adjustment
 from sparsecoda.data.cohort import Cohort
+from sparsecoda.data.columns import without_case
 from sparsecoda.data.network_features import choose_features, weight_matrix
 from sparsecoda.data.transforms import mclr, replaced_logs
 from sparsecoda.errors import InputError, count_of, name_some
@@ -80,8 +82,9 @@ def network_input(cohort: Cohort, settings: Settings) -> NetworkInput:
     For the calibrated rule, also smooth the zeros, undo closure and weight heavy tails.
     """
     adjust_depth = settings.adjust_depth and cohort.zero_value is not None
-    adjusted_for = [READ_DEPTH] * adjust_depth + list(cohort.coding.classes)
-    n_terms = 1 + 2 * adjust_depth + cohort.covariates.shape[1]
+    covariates, names = _covariates(cohort)
+    adjusted_for = [READ_DEPTH] * adjust_depth + names
+    n_terms = 1 + 2 * adjust_depth + covariates.shape[1]
     _refuse_few_samples(len(cohort.samples), n_terms + MIN_FREE_SAMPLES, adjusted_for)
     columns, notes = choose_features(cohort, settings)
     refine = settings.select == "calibrated"
@@ -89,10 +92,10 @@ def network_input(cohort: Cohort, settings: Settings) -> NetworkInput:
     table, g, shares = _transform(cohort, columns, settings.transform, smooth=refine)
     rounding = NO_VARIANCE * (table**2).mean(axis=0).clip(min=cohort.zero_value is not None)
 
-    basis = covariate_basis = adjustment.orthonormal_basis(cohort.covariates)
+    basis = covariate_basis = adjustment.orthonormal_basis(covariates)
     abundant = np.zeros(len(columns), bool)
     if adjust_depth and g is not None and cohort.zero_value is not None:
-        basis = adjustment.orthonormal_basis(g, (g - g.mean()) ** 2, cohort.covariates)
+        basis = adjustment.orthonormal_basis(g, (g - g.mean()) ** 2, covariates)
         abundant = adjustment.are_abundant(counts, 2 * cohort.zero_value)
     adjusted = adjustment.remove_depth(table, covariate_basis, basis, abundant)
     if adjust_depth and settings.transform == "clr" and shares is not None:
@@ -126,6 +129,18 @@ def network_input(cohort: Cohort, settings: Settings) -> NetworkInput:
         adjusted_for=adjusted_for,
         notes=notes,
     )
+
+
+def _covariates(cohort: Cohort) -> tuple[np.ndarray, list[str]]:
+    """The user's, and a few sets of alike samples, whose means would link features by chance."""
+    names = list(cohort.coding.classes)
+    sets = [name for name in cohort.too_few_sets[:1] if name not in names]
+    if not sets or cohort.metadata is None:
+        return cohort.covariates, names
+    members = pd.get_dummies(without_case(cohort.metadata[sets[0]])).to_numpy(float)
+    # The constant stands for the first set, unless some samples are in none.
+    members = members[:, 1:] if members.any(axis=1).all() else members
+    return np.hstack([cohort.covariates, members]), names + sets
 
 
 def _transform(

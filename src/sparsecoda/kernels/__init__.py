@@ -1,5 +1,6 @@
 """Numba loops over plain arrays."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,21 @@ OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
-kernel = njit(cache=True, nogil=True, **OPTIONS)
 # Called only from kernels in the same file, which cache it with themselves. Unless it is inlined,
 # the run that compiles it calls another copy than later runs do, and rounds differently.
 INLINED: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 subroutine = njit(**INLINED)
 
 LINE = 8  # numbers in a cache line
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile on first use, and keep the result for later runs if any folder can be written."""
+    options = OPTIONS | options | {"nogil": True}
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:
+        return njit(**options)(function)
 
 
 def padded(n_values: int) -> int:

@@ -87,6 +87,8 @@ class Network:
     notes: list[str]
     power: str = ""
     """When there is no edge, a sentence on what limits the power to find one."""
+    n_clear_factors: int | None = None
+    """How many of the factors are stronger than the strongest pattern in noise."""
     subspaces: list[Subspace] = field(default_factory=list)
     """Latent fits of other ranks at the same penalty, where they were asked for."""
 
@@ -192,9 +194,13 @@ class Network:
         if self.rank == 0:
             return "No hidden factor was separated from the edges."
         verb = "was" if self.rank == 1 else "were"
+        doubt = ""
+        if self.n_clear_factors is not None and self.n_clear_factors < self.rank:
+            which = f"only {self.n_clear_factors}" if self.n_clear_factors else "none"
+            doubt = f", but {which} can be told from noise"
         return (
             f"{count_of(self.rank, 'hidden factor')} (patterns that many features share) {verb} "
-            "separated from the edges."
+            f"separated from the edges{doubt}."
         )
 
     def _driver_finding(self) -> str:

@@ -68,6 +68,9 @@ class ClusterWorkers(Workers):
             batches.append(self._client.submit(_run_batch, work, parcels, places, **options))
         values, done = {}, 0
         for batch, result in as_completed(batches, loop=self._client.loop, with_results=True):
+            # A cancelled batch does not raise, but gives its error as its result.
+            if isinstance(result, BaseException):
+                raise result
             values[batch.key] = result
             done += len(result)
             self.report(step, done, len(items))
@@ -172,5 +175,4 @@ def _run_batch(work: bytes, parcels: dict[int, list[bytearray]], places: list[Pl
     task, items = pickle.loads(work)
     outline, *arrays = (parcels[number][position] for number, position in places)
     shared = pickle.loads(outline, buffers=arrays)
-    with one_blas_thread:
-        return [task(shared, item) for item in items]
+    return [one_blas_thread.run(task, shared, item) for item in items]

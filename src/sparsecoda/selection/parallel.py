@@ -44,9 +44,9 @@ class Workers:
         """
         self.report(step, 0, len(items))
         jobs = self.jobs if self.jobs > 0 else min(cpu_count(), int(TASK_BYTES / bytes_each) or 1)
-        parallel = Parallel(jobs, prefer="threads", return_as="generator")
+        parallel = Parallel(jobs, backend="threading", return_as="generator")
         values = []
-        for value in parallel(delayed(task)(shared, item) for item in items):
+        for value in parallel(delayed(one_blas_thread.run)(task, shared, item) for item in items):
             values.append(value)
             self.report(step, len(values), len(items))
         return values
@@ -60,7 +60,7 @@ class Workers:
 class _OneBlasThread:
     """Holds BLAS to one thread, so that sums never change their order and no core is shared.
 
-    The limit is the whole process's, so it is lifted only when the last thread leaves.
+    Some libraries have one limit for the process, so it is lifted only when the last thread leaves.
     """
 
     def __init__(self) -> None:
@@ -71,6 +71,11 @@ class _OneBlasThread:
         import scipy.linalg  # noqa: F401  (its own BLAS must be loaded before it can be limited)
 
         return ThreadpoolController()
+
+    def run(self, task: Callable[[Shared, Item], Value], shared: Shared, item: Item) -> Value:
+        """One task, with a limit of its own, since MKL and OpenMP keep one for each thread."""
+        with self, self._libraries.limit(limits=1, user_api="blas"):
+            return task(shared, item)
 
     def __enter__(self) -> None:
         with self._lock:

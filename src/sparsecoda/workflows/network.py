@@ -92,6 +92,7 @@ def build_network(
         ],
         power="" if fit.n_edges else power_limits(cohort, data, settings),
         subspaces=subspaces,
+        n_clear_factors=factors.count_clear(data, fit),
     )
 
 
@@ -170,5 +171,5 @@ def _drivers(
     cohort: Cohort, data: NetworkInput, settings: Settings, workers: Workers
 ) -> pd.DataFrame:
     metadata = pd.DataFrame() if cohort.metadata is None else cohort.metadata
-    metadata = metadata.drop(columns=[cohort.group, *cohort.coding.classes], errors="ignore")
+    metadata = metadata.drop(columns=[cohort.group, *data.adjusted_for], errors="ignore")
     return find_drivers(data.table, metadata, cohort.groups, settings.seed, workers)

@@ -31,6 +31,19 @@ def eigenpairs(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
     return fit.latent.eigenvalues, fit.latent.eigenvectors
 
 
+def count_clear(data: NetworkInput, fit: Fit) -> int | None:
+    """How many of the fit's factors have a principal component that noise would not give."""
+    if not fit.rank:
+        return None
+    n_samples, n_features = data.table.shape
+    table = data.table / data.table.std(axis=0)
+    variances = np.linalg.eigvalsh(table @ table.T if n_samples < n_features else table.T @ table)
+    # The edge of the Marchenko–Pastur law, with room for its fluctuation.
+    noise = 1.15 * (np.sqrt(n_samples - data.basis.shape[1]) + np.sqrt(n_features)) ** 2
+    noise *= n_samples / (n_samples - data.basis.shape[1])
+    return min(int(np.count_nonzero(variances > noise)), fit.rank)
+
+
 def component_table(data: NetworkInput, fit: Fit, samples: list[str]) -> pd.DataFrame:
     """The scores zⱼ = Xℓⱼ. With no factor, a header and no rows."""
     return _beside(pd.DataFrame({"sample": samples}), data.table @ _loadings(fit))

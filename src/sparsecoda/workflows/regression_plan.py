@@ -8,7 +8,7 @@ import pandas as pd
 from sparsecoda.data.clades import Clades
 from sparsecoda.data.cohort import Cohort
 from sparsecoda.data.columns import find_column, is_numeric
-from sparsecoda.data.groups import group_codes
+from sparsecoda.data.groups import differs_between, group_codes
 from sparsecoda.data.outcomes import Outcome, holds_classes, read_outcome, screen_columns
 from sparsecoda.data.taxonomy import clades_at
 from sparsecoda.errors import InputError, count_of, name_some
@@ -105,17 +105,16 @@ def _with_classes(outcomes: pd.DataFrame, settings: Settings) -> list[str]:
 
 
 def _target(cohort: Cohort, predictors: Predictors, outcome: Outcome, loss: Loss) -> Target:
-    """An outcome that is fixed within a few sets of alike samples is validated on whole sets."""
+    """An outcome that differs between a few sets of alike samples is validated on whole sets."""
     for name in cohort.too_few_sets:
         assert cohort.metadata is not None
         groups = group_codes(cohort.metadata[name])
-        if name != outcome.name and pd.Series(outcome.values).groupby(groups).nunique().max() == 1:
-            note = f"It is the same within each '{name}', whose samples are alike"
+        if name != outcome.name and differs_between(outcome.values, groups):
+            note = f"It differs between the sets of '{name}', whose samples are alike"
             try:
                 folds = outer_folds(replace(predictors, groups=groups), outcome)
-            except InputError:
-                outcome.notes.append(f"{note}. The score may only reflect '{name}'.")
-                continue
+            except InputError as error:
+                raise InputError(f"{error} The groups are those of '{name}'.") from None
             outcome.notes.append(f"{note}, so these are held out whole. --group none stops that.")
             return Target(outcome, loss, folds, groups)
     return Target(outcome, loss, outer_folds(predictors, outcome))

@@ -16,7 +16,9 @@ _DAMAGE = (OSError, LookupError, ValueError, TypeError, RuntimeError, AttributeE
 
 
 def is_hdf5(source: Source) -> bool:
-    return source.data.startswith(b"\x89HDF\r\n\x1a\n")
+    # The signature may follow a user's block, whose size is a power of two.
+    starts = (0, *(2**power for power in range(9, 31)))
+    return any(source.data.startswith(b"\x89HDF\r\n\x1a\n", start) for start in starts)
 
 
 @contextmanager

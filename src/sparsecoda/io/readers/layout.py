@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sparsecoda.data.cells import bare_name, is_missing_number, is_number_like
+from sparsecoda.data.ids import SAMPLE_ID_HEADERS
 from sparsecoda.data.taxonomy import RANKS, is_lineage, is_sequence_or_hash, taxon_name
 from sparsecoda.io.readers.header import ID_HEADERS, counts_rows, require_names, shape_of
 from sparsecoda.io.readers.sheet import SEPARATOR, Sheet
@@ -13,6 +14,13 @@ from sparsecoda.io.readers.sheet import SEPARATOR, Sheet
 NOT_COUNTS = frozenset(
     {"taxonomy", "taxon", "consensuslineage", "lineage", "confidence", "consensus", "sequence"}
     | {"ncbitaxid", "cladetaxid", "taxid", "taxonomyid", "additionalspecies"}
+)
+# What people record about a sample, and no taxon is called.
+MEASUREMENTS = frozenset(
+    {"age", "ageyears", "bmi", "weight", "height", "sex", "gender", "ph", "temperature"}
+    | {"salinity", "elevation", "latitude", "longitude", "depth", "day", "week", "month", "year"}
+    | {"time", "timepoint", "visit", "dose", "batch", "plate", "replicate", "group", "treatment"}
+    | {"subject", "subjectid", "patient", "patientid", "cage", "site"}
 )
 _ROWS_TO_SETTLE = 200
 _NUMBERED_FEATURE = re.compile(r"(?:z?otu|asv|esv|sv|feature|taxon|denovo)[ _.-]?\d+", re.I)
@@ -42,6 +50,8 @@ def general_layout(sheet: Sheet) -> Layout:
     if id_column and not header[0]:
         others.remove(0)
     annotations |= _beside_features(header, others, has_text=bool(annotations - {id_column}))
+    if bare_name(header[id_column]) in SAMPLE_ID_HEADERS:
+        annotations |= _measurements(header, others)
     counts = {position: header[position] for position in others if position not in annotations}
     require_names(sheet, list(counts))
     if not counts:
@@ -90,6 +100,12 @@ def _id_column(sheet: Sheet, annotations: set[int]) -> int:
         if name in ID_HEADERS - NOT_COUNTS and (position in annotations or name.endswith("id")):
             return position
     return 1 if not names[0] and 1 in annotations and names[1] not in RANKS else 0
+
+
+def _measurements(header: Sequence[str], positions: list[int]) -> set[int]:
+    """Columns named like sample metadata, unless that would leave no ratio."""
+    found = {position for position in positions if bare_name(header[position]) in MEASUREMENTS}
+    return found if len(positions) - len(found) >= 2 else set()
 
 
 def _beside_features(header: Sequence[str], positions: list[int], has_text: bool) -> set[int]:

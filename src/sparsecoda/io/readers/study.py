@@ -5,6 +5,7 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sparsecoda.data.annotations import as_metadata, as_taxonomy
@@ -224,6 +225,16 @@ def _undecided(source: Source, table: SheetTable, parts: dict[str, Part]) -> Inp
     )
 
 
+def _copied_columns(data: Dataset, metadata: pd.DataFrame) -> list[str]:
+    """The table's columns that the metadata holds too, with the same name and values."""
+    names = data.features.intersection(metadata.select_dtypes(float).columns)
+    ours = data.matrix[:, data.features.get_indexer(names)].toarray()
+    theirs = metadata[names].reindex(data.samples).to_numpy()
+    same = (np.isclose(ours, theirs) | np.isnan(theirs)).all(axis=0)
+    # One sheet may be given as both, and then the metadata holds every feature.
+    return names[same].tolist() if 2 * same.sum() < len(data.features) else []
+
+
 def _joined(data: Dataset, parts: dict[str, Part], table_name: str) -> Dataset:
     sources = {role: record for role, record in data.sources.items() if role not in parts}
     notes = list(data.notes)
@@ -233,5 +244,9 @@ def _joined(data: Dataset, parts: dict[str, Part], table_name: str) -> Dataset:
         if part.source:
             sources[role] = part.source.record
             notes += part.source.notes
+    if "metadata" in parts and (copied := _copied_columns(data, parts["metadata"].value)):
+        kept = ~data.features.isin(copied)
+        data = replace(data, matrix=data.matrix[:, kept], features=data.features[kept])
+        notes.append(f"Left out of the counts, since the metadata holds it: {name_some(copied)}.")
     values = {role: part.value for role, part in parts.items()}
     return replace(data, **values, sources=sources, notes=tuple(notes))

@@ -81,7 +81,7 @@ class ContrastProblem:
             design[n_free:] = X.T
         else:
             members = tree.indptr.astype(np.int64), tree.indices.astype(np.int64)
-            add_up_leaves(np.require(X.T, float, "CW"), *members, design[n_free:])
+            add_up_leaves(np.require(X.T, float, ["C", "W"]), *members, design[n_free:])
 
         sum_of = np.zeros(n_features, np.int64) if subcompositions is None else subcompositions
         shares, starts = np.ones(n_features), np.arange(n_features + 1)
