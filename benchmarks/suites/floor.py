@@ -24,9 +24,8 @@ SHAPES = {"atacama, 75 paths": None, "500 × 2,000": (500, 2000), "2,000 × 5,00
 
 def run(only: list[str]) -> Findings:
     comparisons = [compare(name, shape) for name, shape in chosen(SHAPES, only)]
-    limit = "With thousands of terms, updating the factor is bound by memory."
     targets = [
-        Target(f"adelie, {one.workload}", one.ratio, 1 if SHAPES[one.workload] else 2, limit=limit)
+        Target(f"adelie, {one.workload}", one.ratio, 1 if SHAPES[one.workload] else 2)
         for one in comparisons
     ]
     report = comparison_report(ADELIE.name, comparisons)

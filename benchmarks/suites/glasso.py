@@ -25,7 +25,7 @@ WORKLOADS = {
 
 def run(only: list[str]) -> Findings:
     comparisons = [compare(name, *workload) for name, workload in chosen(WORKLOADS, only)]
-    limit = "On small tables, both sides mostly wait on the same short coordinate steps."
+    limit = "On small tables, a third of the time is Python's calls between the sweeps."
     targets = mean_and_lowest("Graphical lasso", comparisons, 5, 2, limit)
     report = comparison_report(GLASSOFAST.name, comparisons)
     return against_peer(f"{report}\n\n{METHOD}", comparisons, targets)

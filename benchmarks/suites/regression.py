@@ -22,7 +22,7 @@ def run(only: list[str]) -> Findings:
         stability(X, Y) if rho is None else paths(X, Y, name, rho)
         for name, rho in chosen(LOSSES | {"stability": None}, only)
     ]
-    limit = "A path takes under a millisecond, a third of it to set up."
+    limit = "A path takes under a millisecond, and setting up is nearly half of it."
     targets = [
         Target(one.workload, one.ratio, 50 if one.workload[:2] == "R1" else 25, limit=limit)
         for one in comparisons

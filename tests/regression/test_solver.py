@@ -185,3 +185,12 @@ def test_bad_arguments(change, message):
     X, y = gaussian(8)
     with pytest.raises(coda.InputError, match=message):
         coda.log_contrast_path(**{"X": X, "y": y} | change)
+
+
+def test_a_loose_tolerance_still_finds_the_largest_penalty():
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(30, 5))
+        y = X[:, 0] - X[:, -1] + rng.standard_t(2, 30)
+        largest = np.ptp(X.T @ (y - y.mean()))
+        assert log_contrast_path(X, y, tol=1e-3).lambdas[0] == pytest.approx(largest, rel=1e-5)

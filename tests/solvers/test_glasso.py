@@ -170,6 +170,11 @@ def test_a_low_rank_matrix_with_a_hidden_flaw_is_refused():
         graphical_lasso_path(S, 0.9)
 
 
+def test_a_weight_of_minus_zero_is_zero():
+    path = graphical_lasso_path([[1, 0.5], [0.5, 1]], 9, penalty_weights=-np.log(np.ones((2, 2))))
+    assert path.n_edges[0] == 1
+
+
 def test_any_layout_is_read_and_left_unchanged():
     S = random_correlation(10, 30)
     frozen = np.asfortranarray(S)

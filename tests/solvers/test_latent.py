@@ -121,6 +121,11 @@ def test_edges_that_compete_with_the_factors_need_no_splitting(shared, monkeypat
     assert_fit_optimal(S, latent_graphical_lasso(S, 0.2, mu=3))
 
 
+def test_a_loose_tolerance_is_reached_where_the_penalties_are_small():
+    S = random_correlation(8, 60)
+    assert latent_graphical_lasso(S, 0.01, mu=100, tol=1e-2).gap <= 1e-2
+
+
 def test_the_parts_of_a_fit_agree():
     S = random_correlation(50, 40, "chain")
     fit = latent_graphical_lasso(S, 0.2, mu=1.5)
@@ -182,6 +187,11 @@ def test_a_skipped_rank_is_reported():
     group = 0.4 * np.eye(10) + 0.6
     fit = latent_graphical_lasso(block_diag(group, group), 0.5, rank=1)
     assert (fit.rank, fit.skipped_rank) == (2, 1)
+
+
+def test_many_factors_that_enter_together_are_all_reported():
+    fit = latent_graphical_lasso(np.kron(np.eye(9), np.ones((7, 7))), 0.3, rank=1)
+    assert (fit.rank, fit.skipped_rank) == (9, 1)
 
 
 @pytest.mark.parametrize("rank", [10, 20])

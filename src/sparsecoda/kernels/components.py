@@ -23,7 +23,7 @@ def spanning_order(S: Floats, weights: Floats, order: Ints, links: Floats) -> No
         best[node] = -1.0
         row = node if len(weights) > 1 else 0
         for i in range(p):
-            offer = abs(S[node, i]) / weights[row, i]
+            offer = abs(S[node, i] / weights[row, i])
             best[i] = offer if (best[i] >= 0) & (offer > best[i]) else best[i]
         top = 0
         for i in range(p):

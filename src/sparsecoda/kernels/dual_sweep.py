@@ -83,6 +83,22 @@ def _newton_steps(
                     U[a, b], U[dropped, b] = cos * mine + sin * other, cos * other - sin * mine
 
 
+@subroutine
+def _write_columns(W: Floats, first: int, stop: int) -> None:
+    """Copy these rows to their columns. Among them, the later row is the newer."""
+    for i in range(first, stop):
+        for c in range(i + 1, stop):
+            W[i, c] = W[c, i]
+    if stop - first == LINE:
+        for i in range(len(W)):
+            for c in range(LINE):
+                W[i, np.uint64(first + c)] = W[np.uint64(first + c), i]
+        return
+    for c in range(first, stop):
+        for i in range(first):
+            W[i, c] = W[c, i]
+
+
 @kernel
 def sweep(
     S: Floats,
@@ -127,17 +143,15 @@ def sweep(
         for c in range(first, j):
             W[j, c] = W[c, j]
         for _ in range(MAX_ROUNDS):
-            # The lasso on the active set.
+            # The lasso on the active set. Its rows are padded to whole vectors.
             size, stride = np.uint64(k), (k + 3) & -4
             for a in range(k):
                 node, row = np.uint64(active[a]), np.uint64(a * stride)
-                for c in range(
-                    np.uint64(max(first, active[a] + 1) if active[a] < j else first), np.uint64(j)
-                ):
+                behind = active[a] + 1 if first <= active[a] < j else first
+                for c in range(np.uint64(behind), np.uint64(j)):
                     W[node, c] = W[c, node]
-                gram[row + np.uint64(stride - 1)] = gram[row + np.uint64(stride - 2)] = gram[
-                    row + np.uint64(stride - 3)
-                ] = 0.0
+                for padding in range(1, 4):
+                    gram[row + np.uint64(stride - padding)] = 0.0
                 rest = S[j, node]
                 for b in range(size):
                     entry = W[node, np.uint64(active[b])]
@@ -247,13 +261,5 @@ def sweep(
             index[starts[j] + a], betas[starts[j] + a] = active[a], beta[a]
         starts[j + 1] = starts[j] + k
         if j == m - 1 or j == first + LINE - 1:
-            for i in range(first, j):
-                for c in range(i + 1, j + 1):
-                    W[i, c] = W[c, i]
-            for i in range(np.uint64(m if j - first == LINE - 1 else 0)):
-                for c in range(LINE):
-                    W[i, np.uint64(first + c)] = W[np.uint64(first + c), i]
-            for c in range(first, j + 1 if j - first < LINE - 1 else 0):
-                for i in range(first):
-                    W[i, c] = W[c, i]
+            _write_columns(W, first, j + 1)
     return total

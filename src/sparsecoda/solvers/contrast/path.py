@@ -15,6 +15,9 @@ from sparsecoda.solvers.contrast.problem import (
     default_fractions,
 )
 
+# Newton steps reach this at no further cost, and the search for the largest penalty needs it.
+LOOSEST = 1e-6
+
 
 @dataclass(frozen=True, eq=False)
 class LogContrastPath:
@@ -87,7 +90,7 @@ def log_contrast_path(
 
     problem = ContrastProblem.build(X, tree, penalty_weights, covariates, subcompositions)
     order = np.argsort(-grid, kind="stable")
-    path = problem.solve(y, chosen, grid[order], relative=lambdas is None, tol=tol)
+    path = problem.solve(y, chosen, grid[order], relative=lambdas is None, tol=min(tol, LOOSEST))
     refuse_empty(path)
     given = np.argsort(order[: len(path.lambdas)])
     coefs = np.zeros((len(problem.design), len(given))).T

@@ -99,23 +99,24 @@ class BlockSolver:
         S, weights = self.block(features, removed)
         if lam < TINY_PENALTY * self._variances.min() and _is_hopeless(S, lam * weights.max()):
             return None
-        # The second try is the surest for a semidefinite S, where each update is then an ascent.
-        for is_first in (True, False):
-            if not is_first and removed is None:
-                start = SparseFit.without_edges(self._variances)
-            outside = start_dual(features, start.dual.where, start.dual.packed, S, weights, lam, W)
-            is_far = outside > FAR_OUTSIDE
-            if removed is None:
-                shrinks = is_far or (outside > 1 and not is_first)
-            elif is_first or is_far:
-                shrinks = is_far and is_first
-            else:
-                break
-            share = max(1 / outside, 1e-12) if shrinks else 1.0
-            self._ascent.start_from(W, features, start.theta, share)
-            if found := self._ascent.solve(lam, effort, relax=is_first):
-                return found
-        return None
+
+        def outside(fit: SparseFit) -> float:
+            """Start W at this fit's, and say how many widths of the box it is from S."""
+            return start_dual(features, fit.dual.where, fit.dual.packed, S, weights, lam, W)
+
+        def ascend(fit: SparseFit, distance: float, relax: bool) -> Certificate | None:
+            self._ascent.start_from(W, features, fit.theta, 1 / min(max(distance, 1), 1e12))
+            return self._ascent.solve(lam, effort, relax=relax)
+
+        distance = outside(start)
+        if found := ascend(start, distance if distance > FAR_OUTSIDE else 1, relax=True):
+            return found
+        if removed is None:
+            # From a feasible start and without over-relaxation, every update is an ascent.
+            start = SparseFit.without_edges(self._variances)
+            return ascend(start, outside(start), relax=False)
+        # S − removed can be indefinite, and so can a W that was drawn towards it.
+        return ascend(start, 1, relax=False) if outside(start) > FAR_OUTSIDE else None
 
 
 def in_blocks(order: Ints, joins_previous: np.ndarray) -> list[Ints]:

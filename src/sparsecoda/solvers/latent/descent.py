@@ -60,7 +60,7 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
     step, share, rises, check_below = 1.0, INNER_SHARE, 0, 0.8 * tol
     # Waiting is worth more for large p, where the alternative's steps are dearer.
     patience = steps_left = 15 + p // 6
-    milestone = np.inf
+    milestone, has_gained = np.inf, False
     while steps_left:
         solution = current.solution
         squares = float(current.residual @ current.residual) / p
@@ -87,12 +87,14 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
         trial = _fit(problem, removed, members, solution, share * squares * step**2, PATIENCE)
         if trial is not None and not trial.is_worse_than(best):
             best = current = trial
-            step, rises = min(1.5 * step, 1.0), 0
+            step, rises, has_gained = min(1.5 * step, 1.0), 0, True
         elif trial is not None and rises < MAX_RISES:
             # It still tells the mixer where not to go.
             current, rises, share = trial, rises + 1, max(share / 3, LEAST_SHARE)
         else:
-            current, step, share, rises = best, step / 2, max(share / 3, LEAST_SHARE), 0
+            # Only a start that gained nothing shows that the steps themselves are too long.
+            step, share = step if has_gained else step / 2, max(share / 3, LEAST_SHARE)
+            current, rises, has_gained = best, 0, False
             mixer.clear()
     return best.solution
 

@@ -12,7 +12,7 @@ from sparsecoda.solvers.matrices import BlockDiagonal
 
 # Pairs followed beyond those in use. They speed convergence, and show when the rank grows.
 SPARE = 3
-FIRST_SIZE = 8
+FIRST_SIZE = 12
 MAX_STEPS = 60
 DEPENDENT = 1e-9
 # Up to this many features, LAPACK is done before Python has taken a few steps.

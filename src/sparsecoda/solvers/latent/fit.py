@@ -108,9 +108,11 @@ class LatentSolver:
             # A narrow interval can hide within the error of a quick search.
             for accuracy in (3e-3, 1e-5):
                 fit = self.solve(lam, self.ranks.midpoint(lam, tried, accuracy))
-                if fit.rank == tried or not fit.converged:
+                # Where several factors enter together, rounding alone sets the rank at that μ.
+                is_clear = (fit.eigenvalues > 1e-8 * fit.sparse.diagonal().min()).all()
+                if (fit.rank == tried and is_clear) or not fit.converged:
                     return fit if tried == rank else replace(fit, skipped_rank=rank)
-            tried += 1
+            tried = max(tried + 1, self.solve(lam, fit.mu * (1 - 3e-3)).rank)
 
 
 def latent_graphical_lasso(

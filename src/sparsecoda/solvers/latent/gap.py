@@ -31,7 +31,9 @@ def duality_gap(problem: LatentProblem, solution: Solution, tol: float) -> float
     slack = slack_of(blocks, added)
     # Shrinking Δ makes room under the condition, and costs the same share of the penalties.
     penalties = max(solution.penalties, 0.01)
-    shrink = 0.7 * tol / penalties - np.linalg.eigvalsh(slack).min(initial=0) / mu
+    # That holds only for a small share.
+    margin = min(0.7 * tol / penalties, 0.03 * tol**0.5)
+    shrink = margin - np.linalg.eigvalsh(slack).min(initial=0) / mu
     estimate = shrink * penalties + np.vdot(triangle, slack @ triangle) / p
     if estimate > tol:
         return float(estimate)
