@@ -44,7 +44,7 @@ time_path <- function(save) {
 }
 
 times <- time_path(save = TRUE)
-while (sum(times) < 1) times <- c(times, time_path(save = FALSE))
+while (sum(times) < 2) times <- c(times, time_path(save = FALSE))
 write_output("seconds", min(times))
 
 status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status") else "VmHWM:"

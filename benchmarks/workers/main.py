@@ -14,7 +14,7 @@ from time import perf_counter
 import numpy as np
 
 # Quick work is repeated for this long, and its best time kept.
-REPEAT_SECONDS = 1.0
+REPEAT_SECONDS = 2.0
 
 
 def peak_mb() -> float:

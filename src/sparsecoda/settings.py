@@ -228,7 +228,7 @@ class Settings:
 
     seed: int = _option(0, "run", "Seed of every random draw.", _number(int, 0, 2**53), metavar="N")
     jobs: int | None = _option(
-        None, "run", "Cores to use. Default, and -1: all, or fewer for very large tables.",
+        None, "run", "Cores to use. Default, and -1: all, or fewer for very small or large tables.",
         _number(int, -1), metavar="N")
     scheduler: str | None = _option(
         None, "run", "Dask scheduler whose workers do the work, such as tcp://head:8786.", str,

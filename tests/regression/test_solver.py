@@ -193,4 +193,4 @@ def test_a_loose_tolerance_still_finds_the_largest_penalty():
         X = rng.normal(size=(30, 5))
         y = X[:, 0] - X[:, -1] + rng.standard_t(2, 30)
         largest = np.ptp(X.T @ (y - y.mean()))
-        assert log_contrast_path(X, y, tol=1e-3).lambdas[0] == pytest.approx(largest, rel=1e-5)
+        assert coda.log_contrast_path(X, y, tol=1e-3).lambdas[0] == pytest.approx(largest, rel=1e-5)

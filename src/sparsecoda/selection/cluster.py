@@ -49,7 +49,7 @@ class ClusterWorkers(Workers):
         shared: Shared,
         items: Sequence[Item],
         step: str,
-        bytes_each: float = 1,
+        bytes_each: float = 0,
     ) -> list[Value]:
         if not len(items):
             return []

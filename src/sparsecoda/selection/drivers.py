@@ -33,7 +33,8 @@ def find_drivers(
                 candidates.append((str(name), explained, known, design))
     candidates.sort(key=lambda candidate: (-round(candidate[1], 10), candidate[0]))
     items = [(known, design) for _, _, known, design in candidates[:MAX_COLUMNS]]
-    p_values = workers.map(_p_value, (table, groups, seed), items, "Screening the metadata")
+    shared = table, groups, seed
+    p_values = workers.map(_p_value, shared, items, "Screening the metadata", table.nbytes)
     rows = [
         (name, explained, p_value)
         for (name, explained, _, _), p_value in zip(candidates, p_values, strict=False)

@@ -19,6 +19,8 @@ Progress = Callable[[str, int, int], None]
 
 # Unless the user says how many cores to use, tasks that run together hold at most this much.
 TASK_BYTES = 4e9
+# Smaller tasks are mostly Python, so threads would only take turns, and lose time on that.
+LEAST_BYTES = 5e5
 
 
 @dataclass
@@ -26,7 +28,7 @@ class Workers:
     """Runs independent tasks on threads. The kernels release the GIL."""
 
     jobs: int = 1
-    """−1 is every core, as far as memory allows."""
+    """−1 is every core, as far as memory allows and threads help."""
     progress: Progress | None = None
 
     def map(
@@ -35,15 +37,18 @@ class Workers:
         shared: Shared,
         items: Sequence[Item],
         step: str,
-        bytes_each: float = 1,
+        bytes_each: float = LEAST_BYTES,
     ) -> list[Value]:
-        """`task(shared, item)` for each item, in order. A large task says what memory it takes.
+        """`task(shared, item)` for each item, in order. `bytes_each` is about what one takes.
 
         A task is a module-level function that changes neither argument, and takes its random
         draws from a seed in its item. So the result is the same on any workers.
         """
         self.report(step, 0, len(items))
-        jobs = self.jobs if self.jobs > 0 else min(cpu_count(), int(TASK_BYTES / bytes_each) or 1)
+        jobs = self.jobs
+        if jobs < 0:
+            is_worth_it = LEAST_BYTES <= bytes_each < TASK_BYTES
+            jobs = min(cpu_count(), int(TASK_BYTES / bytes_each)) if is_worth_it else 1
         parallel = Parallel(jobs, backend="threading", return_as="generator")
         values = []
         for value in parallel(delayed(one_blas_thread.run)(task, shared, item) for item in items):

@@ -22,8 +22,8 @@ class LowRank(NamedTuple):
 
     @classmethod
     def sum(cls, weights: Sequence[float] | Floats, terms: Sequence["LowRank"]) -> "LowRank":
-        lefts = [weight * term.left for weight, term in zip(weights, terms, strict=True)]
-        return cls(np.hstack(lefts), np.hstack([term.right for term in terms]))
+        left, right = (np.concatenate(side, axis=1) for side in zip(*terms, strict=True))
+        return cls(left * np.repeat(weights, [term.left.shape[1] for term in terms]), right)
 
     def __matmul__(self, vectors: Floats) -> Floats:
         return self.left @ (self.right.T @ vectors)
@@ -70,7 +70,7 @@ class BlockDiagonal:
     def __matmul__(self, vectors: Floats) -> Floats:
         product = self.rest[:, None] * vectors
         for features, block in zip(self.members, self.blocks, strict=True):
-            product[features] = block @ vectors[features]
+            product[features] = block @ vectors.take(features, 0)
         return product
 
     def toarray(self) -> Floats:

@@ -66,7 +66,10 @@ def compare(plan: Plan, targets: list[Target], network: Network, workers: Worker
         n_terms=n_terms,
         settings=settings,
     )
-    draws = workers.map(_null, (permuted, factors), range(settings.permutations), "Permutations")
+    size = permuted.design.problem.design.nbytes
+    draws = workers.map(
+        _null, (permuted, factors), range(settings.permutations), "Permutations", size
+    )
     null_m, null_q = np.transpose(draws, (1, 2, 0, 3))
     q_by_chance = null_q[own]
     if settings.classic:

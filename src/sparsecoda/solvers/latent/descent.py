@@ -73,7 +73,7 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
             milestone, steps_left = squares, patience
         steps_left -= 1
 
-        output = LowRank.outer(solution.pairs.covariance_factor())
+        output = LowRank.outer(solution.pairs.covariance_factor)
         if step < 1:
             output = LowRank.sum([step, 1 - step], [output, solution.removed]).narrowed()
         mixer.add(output, current.residual, current.places)
@@ -101,7 +101,7 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
 
 def _first(problem: LatentProblem, start: Solution) -> Iterate | None:
     """Remove the start's factors, or as much of them as leaves a matrix that admits a Θ."""
-    V = start.pairs.covariance_factor()
+    V = start.pairs.covariance_factor
     for share in (1.0, 0.9, 0.5, 0.0):
         removed, patience = LowRank(share * V, V), (2 if share else 10) * PATIENCE
         members = problem.members(removed, MARGIN)
@@ -130,6 +130,6 @@ def _fit(
     upper = rows <= columns
     rows, columns = rows[upper], columns[upper]
     residual = removed.entries(rows, columns)
-    residual -= LowRank.outer(solution.pairs.covariance_factor()).entries(rows, columns)
+    residual -= LowRank.outer(solution.pairs.covariance_factor).entries(rows, columns)
     residual *= roots[rows] * roots[columns] * np.where(rows < columns, 2**0.5, 1)
     return Iterate(solution, max(tol, sparse.gap), rows * len(roots) + columns, residual)

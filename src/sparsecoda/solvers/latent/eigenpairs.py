@@ -1,9 +1,10 @@
 """The leading eigenpairs of (S − μI)Θ, which give the best low-rank part for a sparse Θ."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.sparse import csr_array
 
 from sparsecoda.kernels import Floats
@@ -19,21 +20,24 @@ DEPENDENT = 1e-9
 FEW_FEATURES = 50
 
 
-class Eigenpairs(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Eigenpairs:
     """Ritz values d in falling order, with vectors that satisfy VᵀΘV = I, and ΘV."""
 
     values: Floats
     vectors: Floats
     images: Floats
 
-    @property
+    @cached_property
     def rank(self) -> int:
         return int(np.count_nonzero(self.values > 1))
 
+    @cached_property
     def covariance_factor(self) -> Floats:
         """V with (Θ − L)⁻¹ = Θ⁻¹ + VVᵀ."""
         return self.vectors[:, : self.rank] * np.sqrt(self.values[: self.rank] - 1)
 
+    @cached_property
     def precision_factor(self) -> Floats:
         """F with L = FFᵀ."""
         return self.images[:, : self.rank] * np.sqrt(1 - 1 / self.values[: self.rank])
@@ -71,7 +75,7 @@ def leading_eigenpairs(
     stack = with_products(start if start.size else _fresh_vectors(S, 0, FIRST_SIZE))
     size = known = stack.shape[2]
     for _ in range(MAX_STEPS):
-        values, rotation = np.linalg.eigh(stack[1].T @ stack[2])
+        values, rotation, _ = lapack.dsyevd(stack[1].T @ stack[2])
         values, rotation = values[::-1], rotation[:, ::-1]
         rank = int(np.count_nonzero(values > 1))
         needed = rank + SPARE
@@ -79,7 +83,7 @@ def leading_eigenpairs(
             return _directly(S.dense, mu, theta, p)
         size = max(needed, min(size, needed + SPARE))
         values, rotation = values[:size], np.ascontiguousarray(rotation[:, :size])
-        momentum = stack[0, :, known:] @ rotation[known:]
+        added, mixture = stack[0, :, known:], rotation[known:]
         stack = stack @ rotation
         vectors, images, products = stack
         known = len(values)
@@ -97,8 +101,8 @@ def leading_eigenpairs(
         if known < needed:
             directions.append(_fresh_vectors(S, known, known))
             size = 2 * known
-        elif momentum.any():
-            directions.append(momentum[:, open_])
+        elif len(mixture):
+            directions.append(added @ mixture[:, open_])
         new = np.hstack(directions)
         for _ in range(2):
             new -= vectors @ (images.T @ new)
@@ -131,7 +135,8 @@ def _fresh_vectors(S: Covariance, seed: int, count: int) -> Floats:
 
 def _orthonormaliser(gram: Floats) -> Floats:
     """T with Tᵀ·gram·T = I, leaving out directions that depend on the others."""
-    scale = 1 / np.sqrt(np.maximum(gram.diagonal(), 1e-300))[:, None]
-    values, vectors = np.linalg.eigh(gram * scale * scale.T)
-    dropped = values.searchsorted(DEPENDENT)
-    return scale * vectors[:, dropped:] / np.sqrt(values[dropped:])
+    scale = (gram.diagonal()[:, None] + 1e-300) ** -0.5
+    factor, pivots, rank, _ = lapack.dpstrf(gram * scale * scale.T, DEPENDENT)
+    transform = np.zeros((len(gram), rank))
+    transform[pivots[:rank] - 1] = blas.dtrsm(1, factor[:rank, :rank], np.eye(rank))
+    return transform * scale

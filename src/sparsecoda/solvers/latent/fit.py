@@ -83,7 +83,7 @@ class LatentSolver:
         """The fit at one pair of penalties. Check `.converged` before using it."""
         solution = self._minimiser.minimise(self._minimiser.problem(lam, mu), self._tol)
         pairs, gap = solution.pairs, solution.gap
-        vectors, singular_values, _ = np.linalg.svd(pairs.precision_factor(), full_matrices=False)
+        vectors, singular_values, _ = np.linalg.svd(pairs.precision_factor, full_matrices=False)
         vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(pairs.rank)])
         return LatentFit(
             lam=lam,
@@ -94,7 +94,7 @@ class LatentSolver:
             sparse=solution.sparse.theta,
             eigenvalues=singular_values**2,
             eigenvectors=vectors,
-            covariance_factor=pairs.covariance_factor(),
+            covariance_factor=pairs.covariance_factor,
         )
 
     def solve_rank(self, lam: float, rank: int) -> LatentFit:

@@ -18,7 +18,7 @@ NEAR_BOUND = 1e-3
 def duality_gap(problem: LatentProblem, solution: Solution, tol: float) -> float:
     """The gap per feature if it is within `tol`, and otherwise an estimate above that."""
     p, mu = len(problem.S.dense), problem.mu
-    basis, triangle = np.linalg.qr(solution.pairs.precision_factor())
+    basis, triangle = np.linalg.qr(solution.pairs.precision_factor)
     own = mu * np.eye(basis.shape[1]) - basis.T @ (problem.S @ basis)
 
     def slack_of(blocks: BlockDiagonal, added: LowRank) -> Floats:

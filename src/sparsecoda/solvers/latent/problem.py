@@ -66,7 +66,7 @@ class LatentProblem:
         # What L adds: −log det rises by Σ log d, and ⟨S − μI, L⟩ is Σ (d − 1).
         objective = self.S.dense.take(places) @ values - sparse.log_det + self.lam * penalty
         objective += (np.log(d) + 1 - d).sum()
-        F = pairs.precision_factor()
+        F = pairs.precision_factor
         penalties = self.lam * penalty + self.mu * np.vdot(F, F)
         return Solution(sparse, removed, pairs, float(objective) / p, float(penalties) / p)
 

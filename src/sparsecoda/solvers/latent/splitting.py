@@ -31,7 +31,7 @@ def split(problem: LatentProblem, start: Solution, tol: float, max_iter: int) ->
     p = len(problem.S.dense)
     units = _units_of(start.sparse.theta.diagonal())
     S, mu, bound = _in_units(problem, units)
-    theta, F = start.sparse.theta.toarray(), start.pairs.precision_factor()
+    theta, F = start.sparse.theta.toarray(), start.pairs.precision_factor
     point = np.stack([theta - F @ F.T, theta]) * units
     delta = start.sparse.dual.toarray() + start.removed.block() - problem.S.dense
     delta = np.clip((delta + delta.T) / 2 / units, -bound, bound)
@@ -126,7 +126,7 @@ def _certify(problem: LatentProblem, theta: Floats, delta: Floats, tol: float) -
     solution = problem.complete(
         SparseFit(matrix, dual, log_det, 0), LowRank.outer(every), every, tol
     )
-    removed = LowRank.outer(solution.pairs.covariance_factor())
+    removed = LowRank.outer(solution.pairs.covariance_factor)
     dual.blocks[0] -= removed.block()
     solution = solution._replace(removed=removed)
     gap = duality_gap(problem, solution, tol)
