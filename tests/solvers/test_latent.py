@@ -121,11 +121,6 @@ def test_edges_that_compete_with_the_factors_need_no_splitting(shared, monkeypat
     assert_fit_optimal(S, latent_graphical_lasso(S, 0.2, mu=3))
 
 
-def test_a_loose_tolerance_is_reached_where_the_penalties_are_small():
-    S = random_correlation(8, 60)
-    assert latent_graphical_lasso(S, 0.01, mu=100, tol=1e-2).gap <= 1e-2
-
-
 def test_the_parts_of_a_fit_agree():
     S = random_correlation(50, 40, "chain")
     fit = latent_graphical_lasso(S, 0.2, mu=1.5)

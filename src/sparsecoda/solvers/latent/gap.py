@@ -29,9 +29,9 @@ def duality_gap(problem: LatentProblem, solution: Solution, tol: float) -> float
         problem, solution, basis, slack_of(solution.sparse.dual, solution.removed)
     )
     slack = slack_of(blocks, added)
-    # Shrinking Δ makes room under the condition, and costs the same share of the penalties.
+    # Shrinking Δ makes room under the condition, and costs the same share of the penalties, as
+    # long as that share is small.
     penalties = max(solution.penalties, 0.01)
-    # That holds only for a small share.
     margin = min(0.7 * tol / penalties, 0.03 * tol**0.5)
     shrink = margin - np.linalg.eigvalsh(slack).min(initial=0) / mu
     estimate = shrink * penalties + np.vdot(triangle, slack @ triangle) / p
