@@ -20,8 +20,9 @@ def plot_ratios(ratios: dict[str, dict[str, float]], path: str) -> None:
     for label, (_, ratio) in zip(axes.get_yticklabels(), rows, strict=True):
         label.set_fontweight("bold" if ratio is None else "normal")
     axes.set(xscale="log", ylim=(len(rows), -1), xlabel="The peer's time over sparsecoda's")
-    axes.set_xlim(0.5, 8 * max(ratio for _, ratio in rows if ratio))
+    axes.set_xlim(0.5, 5 * max(ratio for _, ratio in rows if ratio))
     axes.xaxis.set_major_formatter("{x:,g}×")
+    axes.tick_params(axis="x", labelsize=7)
     axes.tick_params(axis="y", length=0)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.spines[["top", "right", "left"]].set_visible(False)
