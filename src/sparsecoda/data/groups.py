@@ -117,8 +117,11 @@ def _coarsest(
         if other.n_sets < grouping.n_sets and not is_numeric(metadata[other.column])
         if without_case(metadata[other.column]).groupby(codes).nunique().max() == 1
     ]
-    means = pd.DataFrame(log_ratios).groupby(codes).mean().to_numpy()
-    alike = find_groupings(lambda: means, metadata[around].groupby(codes).first(), ())
+
+    def means() -> np.ndarray:
+        return pd.DataFrame(log_ratios).groupby(codes).mean().to_numpy()
+
+    alike = find_groupings(means, metadata[around].groupby(codes).first(), ())
     wider = [other for other in others if other.column in {one.column for one in alike}]
     return min(wider, key=lambda other: other.n_sets, default=grouping)
 

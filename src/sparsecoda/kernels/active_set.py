@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit, uint64
 
-from sparsecoda.kernels import OPTIONS, kernel
+from sparsecoda.kernels import INLINED, OPTIONS, kernel
 
 # The rows of `Work.samples`, `.terms`, `.slots`, `.sums` and `.indices`. Few tables, not many
 # vectors, keep calls cheap and compilation short.
@@ -69,7 +69,7 @@ class Work(NamedTuple):
 # Nothing here allocates, so reference counting is off: it would cost more than the short loops.
 _jit: Any = partial(njit, _nrt=False, **OPTIONS)
 _entry = partial(kernel, _nrt=False)
-_inner = _jit(no_cpython_wrapper=True, forceinline=True)
+_inner = _jit(**INLINED)
 
 
 @_inner

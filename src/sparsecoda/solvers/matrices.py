@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas
+from scipy.sparse import csr_array
 
 from sparsecoda.kernels import LINE, Floats, Ints, aligned, padded
 from sparsecoda.solvers.cholesky import log_det_in_place
@@ -94,6 +95,13 @@ class BlockDiagonal:
             part = whitened[features].T
             whitened[features] = blas.dtrsm(1, factor.T, part, 1, 1, 1, overwrite_b=1).T
         return whitened, log_det + float(np.log(variances).sum())
+
+
+def entries_of(matrix: csr_array) -> tuple[Ints, Ints, Floats]:
+    """The rows, columns and values, in order. `tocoo` spends longer on its checks."""
+    starts = matrix.indptr
+    rows = np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
+    return rows, matrix.indices, matrix.data
 
 
 def row_length(n_values: int) -> int:

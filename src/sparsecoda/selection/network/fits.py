@@ -9,6 +9,7 @@ from scipy import sparse
 from sparsecoda.solvers.covariance import Covariance
 from sparsecoda.solvers.glasso.path import GlassoSolver
 from sparsecoda.solvers.latent.fit import MAX_STEPS, LatentFit, LatentSolver
+from sparsecoda.solvers.matrices import entries_of
 
 TOLERANCE = 1e-10
 # Fits of null tables and subsamples are only averaged, so an edge more or less does no harm.
@@ -64,7 +65,7 @@ class Fit:
 
     def pairs(self) -> np.ndarray:
         """Each edge (i, j) with i < j as the number i·p + j, sorted."""
-        rows, columns = _rows_of(self.precision), self.precision.indices
+        rows, columns, _ = entries_of(self.precision)
         return (rows * self.n_features + columns)[rows < columns]
 
 
@@ -137,8 +138,5 @@ class Fitter:
         return solver.solve_rank(lam, rank) if found.converged and found.rank != rank else found
 
     def _inner_product(self, precision: sparse.csr_array) -> float:
-        return float(self.S[_rows_of(precision), precision.indices] @ precision.data)
-
-
-def _rows_of(matrix: sparse.csr_array) -> np.ndarray:
-    return np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
+        rows, columns, values = entries_of(precision)
+        return float(self.S[rows, columns] @ values)

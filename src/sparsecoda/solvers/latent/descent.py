@@ -14,7 +14,7 @@ from sparsecoda.solvers.glasso.dual_ascent import Effort
 from sparsecoda.solvers.latent.anderson import AndersonMixer
 from sparsecoda.solvers.latent.gap import duality_gap
 from sparsecoda.solvers.latent.problem import LatentProblem, Solution
-from sparsecoda.solvers.matrices import LowRank
+from sparsecoda.solvers.matrices import LowRank, entries_of
 
 DEPTH = 16
 # Inner problems are solved to this share of the squared residual, within these limits.
@@ -125,7 +125,7 @@ def _fit(
     if sparse.gap == np.inf:
         return None
     solution = problem.complete(sparse, removed, near.pairs.vectors, tol)
-    rows, columns, values = solution.entries()
+    rows, columns, values = entries_of(sparse.theta)
     roots = np.sqrt(values[rows == columns])
     upper = rows <= columns
     rows, columns = rows[upper], columns[upper]

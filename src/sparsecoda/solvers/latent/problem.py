@@ -10,7 +10,7 @@ from sparsecoda.kernels.components import join_linked
 from sparsecoda.solvers.covariance import Covariance
 from sparsecoda.solvers.glasso.blocks import BLOCK_SIZE, BlockSolver, SparseFit, in_blocks
 from sparsecoda.solvers.latent.eigenpairs import Eigenpairs, leading_eigenpairs
-from sparsecoda.solvers.matrices import LowRank
+from sparsecoda.solvers.matrices import LowRank, entries_of
 
 # Entries of a low-rank matrix that are formed at a time, so that they stay in the cache.
 STRIP_SIZE = 2**16
@@ -36,9 +36,6 @@ class Solution(NamedTuple):
         """Of Θ − L."""
         return self.sparse.log_det - float(np.log(self.pairs.values[: self.pairs.rank]).sum())
 
-    def entries(self) -> tuple[Ints, Ints, Floats]:
-        return _entries(self.sparse)
-
 
 @dataclass(frozen=True, eq=False)
 class LatentProblem:
@@ -58,7 +55,7 @@ class LatentProblem:
         pairs = leading_eigenpairs(
             self.S, self.mu, sparse.theta, sparse.dual, start, each, self.n_accurate
         )
-        rows, columns, values = _entries(sparse)
+        rows, columns, values = entries_of(sparse.theta)
         places, sizes = rows * p + columns, np.abs(values) * (rows != columns)
         is_weighted = self.blocks.is_weighted
         penalty = sizes @ self.blocks.weights.take(places) if is_weighted else sizes.sum()
@@ -94,10 +91,3 @@ class LatentProblem:
         labels = self.components(removed, margin, features)
         order = labels.argsort(kind="stable")
         return in_blocks(order, np.diff(labels[order], prepend=-1) == 0)
-
-
-def _entries(sparse: SparseFit) -> tuple[Ints, Ints, Floats]:
-    """The rows, columns and values of Θ, in order."""
-    starts = sparse.theta.indptr
-    rows = np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
-    return rows, sparse.theta.indices, sparse.theta.data
