@@ -1,16 +1,17 @@
 """Every feature on simulated studies of several shapes, the slowest first."""
 
 import json
+import sys
 
 from harness.measure import chosen, measure
 from harness.peers import PRODUCT
 from harness.report import table
-from harness.targets import Findings
+from harness.targets import Findings, Target
 
 from sparsecoda.request import OPTIONS
 
 TITLE = "Every feature"
-TIME_LIMIT = 60
+TIME_LIMIT, TARGET = 60, 10
 WIDE, TALL = (120, 1200), (1500, 150)
 CHOICES = {name: option.choices for name, option in OPTIONS.items()}
 FOR_CLASSES = ("logistic", "squared-hinge", "huber-hinge")
@@ -22,7 +23,7 @@ def _regressions() -> dict[str, dict]:
         | ({"outcome": "diagnosis"} if loss in FOR_CLASSES else {})
         for loss in CHOICES["loss"]
         for tune in CHOICES["tune"]
-        if tune != "cv-min"
+        if tune != "cv-min" and loss not in ("multinomial", "cox")
     }
     for loss in ("huber", "concomitant-huber"):
         found[f"{loss}, 30% outliers"] = {"loss": loss, "outcome": "outliers"}
@@ -94,11 +95,13 @@ def run(only: list[str]) -> Findings:
                 row |= {"Seconds": f"> {TIME_LIMIT}", "Yardsticks": "", "Peak MB": ""}
                 rows.append((TIME_LIMIT, row))
                 continue
+            print(f"  {row['Samples × features']}: {found.seconds:.3g} s", file=sys.stderr)
             multiple = found.seconds / found.outputs["yardstick"]
             row |= {"Seconds": f"{found.seconds:.3g}", "Yardsticks": f"{multiple:,.0f}"}
             rows.append((found.seconds, row | {"Peak MB": f"{found.peak_mb:.0f}"}))
     rows.sort(key=lambda pair: -pair[0])
     return Findings(
         f"{table([row for _, row in rows])}\n\nOne core, slowest first. A "
-        "yardstick is one SVD of the table or, for networks, one eigendecomposition of S."
+        "yardstick is one SVD of the table or, for networks, one eigendecomposition of S.",
+        [Target(f"The slowest feature: {rows[0][1]['Feature']}", rows[0][0], TARGET, "s")],
     )

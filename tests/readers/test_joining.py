@@ -32,6 +32,12 @@ LEVELS = (200 + 40 * noise(0, GENERA)).round()
         ("Responder", (LEVELS > 200) * 1.0),
         ("NO3", LEVELS / 8),
         ("total_reads", LEVELS),
+        ("CD4", LEVELS),
+        ("Triglycerides", LEVELS),
+        ("Platelets", 1000 * LEVELS),
+        ("Glucosa", (LEVELS / 10).round()),
+        ("Anemia", (LEVELS > 200) * 1.0),
+        ("T2D", (LEVELS > 200) + 1.0),
     ],
 )
 def test_a_clinical_column_among_named_genera_is_metadata(save, name, values, in_memory):
@@ -40,7 +46,8 @@ def test_a_clinical_column_among_named_genera_is_metadata(save, name, values, in
     data = coda.read(table if in_memory else save(table.to_csv()))
     assert data.features.tolist() == TAXA
     np.testing.assert_array_equal(data.metadata[name], values)
-    assert [note.values["names"] for note in data.notes] == [[name]]
+    moved = [note.values["names"] for note in data.notes if note.code == "metadata-in-table"]
+    assert moved == [[name]]
 
 
 def test_a_rare_feature_or_a_copy_is_no_measurement():
@@ -127,3 +134,52 @@ def test_beside_numbered_features_a_bare_word_is_judged_by_its_values(seed):
     data = coda.read(counts.assign(frailty=level, calprotectin=like_counts))
     assert data.features.equals(counts.columns)
     assert list(data.metadata) == ["frailty", "calprotectin"]
+
+
+def test_a_short_series_of_measurements_is_no_series_of_features():
+    genera = random_counts(0, p=40).rename(columns=lambda name: "G" + spelt(name) + "ella")
+    levels = {f"CD{k}": (500 + 90 * noise(k, genera)).round() for k in (3, 4, 8)}
+    assert list(coda.read(genera.assign(**levels)).metadata) == list(levels)
+
+
+def spelt(name):
+    return name.translate(str.maketrans("0123456789", "bcdklmnprt"))
+
+
+@pytest.mark.parametrize("whole", [100, 5000])
+def test_what_stands_beside_a_constant_total_is_no_part_of_it(whole):
+    shares = (GENERA.div(GENERA.sum(axis=1), axis=0) * whole).round(4)
+    wild = {name: np.exp(3 + noise(k, GENERA)) for k, name in enumerate(["Ferritina", "Insulina"])}
+    assert coda.read(shares.assign(**wild)).features.tolist() == TAXA
+
+
+def test_a_name_that_the_taxonomy_lacks_needs_less_evidence():
+    table = GENERA.assign(Ferritina=(LEVELS > 230) * 1.0)
+    assert "Ferritina" in coda.read(table).features
+    assert coda.read(table, taxonomy=pd.Series("k__Bacteria", TAXA)).features.tolist() == TAXA
+
+
+def test_an_odd_name_whose_values_could_be_either_is_named():
+    counts = random_counts(0, n=20)
+    data = coda.read(counts.assign(frailty=np.exp(4 + 1.5 * noise(0, counts)).round()))
+    assert "frailty" in data.features
+    assert [(note.code, note.values) for note in data.notes] == [
+        ("odd-features", {"names": ["frailty"]})
+    ]
+
+
+@pytest.mark.parametrize("study", ["combo", "scd14", "nod-mice", "tara"])
+@pytest.mark.parametrize("rank", [1, 4, 5])
+def test_no_taxon_of_a_real_study_is_taken_for_a_measurement(shared, study, rank):
+    folder = shared / "data" / study
+    data = coda.read(folder / "counts.tsv", taxonomy=folder / "taxonomy.tsv")
+    names = data.taxonomy.iloc[:, rank].reindex(data.features).fillna("").replace("", "Other")
+    table = data.counts.T.groupby(names).sum().T
+    for rows in (table, table[:20]):
+        assert coda.read(rows).metadata is None
+
+
+def test_a_complete_profile_keeps_its_remainders_however_little_is_classified(save):
+    rows = "k__Bacteria\t20.5\t30\nk__Bacteria|p__A\t10.5\t12\nk__Bacteria|p__B\t6\t9.5\n"
+    counts = coda.read(save("clade_name\ts1\ts2\n" + rows)).counts
+    assert counts.sum(axis=1).tolist() == [20.5, 30]

@@ -46,6 +46,8 @@ ENDINGS = (
 )
 STATISTIC = re.compile(r"read|count|abund|frac|perc|cov|kmer|ani$|score|depth|^num|%", re.I)
 
+LONG_SERIES = 20
+
 _DIGITS = re.compile(r"\d+")
 _DESCRIPTION = re.compile(
     r"\w*tax(?:on|onomy)?ids?|consensus(?:taxonomy)?|sequence|additionalspecies|confidence"
@@ -67,16 +69,21 @@ _MEASUREMENT = re.compile(
 )
 _NUMBERED_FEATURE = re.compile(r"(?:z?otu|asv|esv|sv|feature|taxon|denovo)[ _.-]?\d+", re.I)
 _LATIN = re.compile(r"\W?[A-Z][a-z]{2,}(?:a|us|um|[iea]s|[iea]x|io|[cs]ter|ae)(?![a-z])")
+# Endings of English plurals and of medicine's Latin, which hardly any taxon has.
+_MEDICAL = re.compile(
+    r"[A-Z][a-z]+(?:cytes|erides|[ou]ries|[ai][nt]es|itis|osis|emia|pnea|rrho?ea|penia|algia)\b"
+)
 _TAXON_WORD = re.compile(
     r"bacter|archae|eukary|fung|vir(?:us|al)|phage|metagenom|symbiont|chloroplast|mitochondri"
-    r"|un(?:cultured|classified|identified|assigned|known)|candidat|organism|incertae|^root$"
-    r"|(?<![a-z])(?:others?|sp|group|clade|cluster|lineage|family|genus|taxa)(?![a-z])",
+    r"|^$|un(?:cultured|classified|identified|assigned|known)"
+    r"|cand(?:idat|\.)|producing|organism|incertae|^root$"
+    r"|(?<![a-z])(?:others?|sp|gp|group|clade|cluster|lineage|family|genus|taxa)(?![a-z])",
     re.I,
 )
 # Lower case, an abbreviation, or an ending that no Latin name has.
 _PLAIN_WORD = re.compile(
     r"[a-z]+(?:[\W_]\D*)?|[a-z]{0,2}[A-Z]{2,4}(?:[ _(]\D*)?"
-    r"|[A-Z][a-z]*(?:in|ine|[aon]se|ate|ide|o[rm]e|ion|[dghklty])(?:[\W_]\D*)?"
+    r"|[A-Z][a-z]*(?:in|ine|[aon]se|ate|ide|o[rm]e|ion|[dghklty]|[lrt]s)(?:[\W_]\D*)?"
 )
 # Lower case and nothing else, without the ending of a substance.
 _BARE_WORD = re.compile(r"(?![a-z]{4,}(?:in|ine|[ao]se|ate|ide|ol)$)[a-z]+")
@@ -98,8 +105,23 @@ def looks_like_feature(name: str) -> bool:
 
 
 def may_be_taxon(name: str) -> bool:
-    is_named = _LATIN.match(name) or _TAXON_WORD.search(name) or looks_like_feature(name)
+    is_latin = _LATIN.match(name) and not _MEDICAL.match(name)
+    is_named = is_latin or is_catch_all(name) or looks_like_feature(name)
     return bool(is_named) and not is_measurement(name)
+
+
+def is_catch_all(name: str) -> bool:
+    """Whether it holds a word that only taxa are called by, such as 'uncultured' or 'group'."""
+    return bool(_TAXON_WORD.search(name))
+
+
+def is_spelt_like_genus(name: str) -> bool:
+    return name.isalpha() and name.istitle() and not _MEDICAL.match(name)
+
+
+def says_nothing_sure(name: str) -> bool:
+    """Whether it is no lineage, sequence or total, and so could be a measurement's."""
+    return not (looks_like_feature(name) or BOOKKEEPING.fullmatch(name) or TOTAL.fullmatch(name))
 
 
 def is_measurement(name: str) -> bool:
@@ -139,7 +161,9 @@ def are_numbered(names: Sequence[str]) -> bool:
 def _unnumbered(names: tuple[str, ...]) -> list[int]:
     """The names that are no hash and in no numbered series, and so may mean something."""
     shapes = _DIGITS.sub("0", "\0".join(names)).split("\0") if names else []
-    series = {shape for shape, uses in Counter(shapes).items() if uses > 2 and "0" in shape}
+    # 'IL6', 'IL8' and 'IL10' among a hundred genera are no series.
+    least = min(max(3, len(names) / 10), LONG_SERIES)
+    series = {shape for shape, uses in Counter(shapes).items() if uses >= least and "0" in shape}
     return [
         at
         for at, (name, shape) in enumerate(zip(names, shapes, strict=False))
@@ -160,6 +184,15 @@ def strangers(names: Sequence[str]) -> list[int]:
     >>> strangers(["Blautia", "Dorea", "calprotectin", "Alistipes"]), strangers(["urea", "taurine"])
     ([2], [])
     """
+    return _no_taxa(tuple(names)) if are_taxa(names) else []
+
+
+def are_taxa(names: Sequence[str]) -> bool:
+    """Whether most names are taxa or a numbered series."""
+    return len(names) - len(_no_taxa(tuple(names))) >= max(3, 0.6 * len(names))
+
+
+@lru_cache(maxsize=2)
+def _no_taxa(names: tuple[str, ...]) -> list[int]:
     spelt = str.capitalize if most(str.islower, names[:200]) else str
-    found = np.flatnonzero(marked(lambda name: not may_be_taxon(spelt(name)), names)).tolist()
-    return found if len(names) - len(found) >= max(3, 0.6 * len(names)) else []
+    return np.flatnonzero(marked(lambda name: not may_be_taxon(spelt(name)), names)).tolist()

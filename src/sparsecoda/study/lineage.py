@@ -38,7 +38,7 @@ _DEPTHS |= {
     for rank, depth in _DEPTHS.items()
     for prefix, step in (("super", -0.3), ("sub", 0.2), ("infra", 0.3))
 }
-_NUMBERED_RANK = re.compile(r"(?:rank|level|taxonomy|ta)(\d+)")
+_NUMBERED_RANK = re.compile(r"(?:rank|level|taxonomy|ta(?!0))(\d+)")
 
 
 def is_lineage(text: str) -> bool:

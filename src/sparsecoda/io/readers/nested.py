@@ -37,7 +37,7 @@ def without_clade_sums(source: Source, data: Dataset) -> Dataset:
     if not clades.size or (rest := _remainders(data, parents, clades)) is None:
         return data
     leaves = np.setdiff1d(np.arange(parents.size), clades)
-    amount, is_excerpt = float(rest.sum()), _is_excerpt(data.matrix[:, parents < 0])
+    amount, is_excerpt = float(rest.sum()), _is_excerpt(data, parents)
     has_rest = rest.any(axis=0) & (not is_excerpt)
     kept = np.r_[leaves, clades[has_rest]]
     matrix = sparse.hstack([data.matrix[:, leaves], sparse.csr_array(rest[:, has_rest])], "csr")
@@ -80,9 +80,13 @@ def _remainders(data: Dataset, parents: np.ndarray, clades: np.ndarray) -> np.nd
     return np.where(includes, rest.clip(min=0), stated) if are_sums else None
 
 
-def _is_excerpt(roots: sparse.csr_array) -> bool:
-    """Percentages that fall far short of 100 come from a profile with rows deleted."""
-    return not are_whole(roots.data) and 1.01 < roots.sum(axis=1).max() < 50
+def _is_excerpt(data: Dataset, parents: np.ndarray) -> bool:
+    """Whether rows were deleted: percentages fall far short, and a lineage's clade has no row."""
+    roots = data.matrix[:, parents < 0]
+    if are_whole(roots.data) or not 1.01 < roots.sum(axis=1).max() < 50:
+        return False
+    clades = {name.rpartition("|")[0] for name in data.features[parents >= 0] if "|" in name}
+    return not clades.issubset(data.features)
 
 
 def _parents(names: list[str]) -> np.ndarray:

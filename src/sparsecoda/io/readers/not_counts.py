@@ -8,16 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from sparsecoda.errors import name_some
 from sparsecoda.io import names as naming
 from sparsecoda.io.names import BOOKKEEPING, TOTAL
 from sparsecoda.io.readers.leaving_out import leave_out
+from sparsecoda.io.readers.measurements import find_measurements, of_another_kind
 from sparsecoda.io.source import Source
 from sparsecoda.study.annotations import metadata_frame
 from sparsecoda.study.dataset import Dataset
-
-# Standard deviations of the table's own features beyond which a column is unlike them.
-FAR = 3
-MOST_PEERS = 500
 
 
 def without_totals(
@@ -62,7 +60,7 @@ def without_statistics(source: Source, data: Dataset) -> Dataset:
     is_odd = np.array(["0" not in naming.shape_of(name) for name in data.samples])
     if not is_odd.any() or (~is_odd).sum() < max(3, 0.6 * is_odd.size):
         return data
-    which = _of_another_kind(data.matrix, is_odd)
+    which = of_another_kind(data.matrix, is_odd)
     totals = data.matrix.sum(axis=1)
     for whole in (1, 100):
         if np.allclose(totals[~is_odd], whole, rtol=0.01):
@@ -76,17 +74,18 @@ def without_statistics(source: Source, data: Dataset) -> Dataset:
 
 def without_measurements(source: Source, data: Dataset, kept: Collection[str]) -> Dataset:
     """Features that are measurements of the samples, by their name and their values."""
-    names = data.features.tolist()
-    is_odd = np.isin(np.arange(len(names)), naming.strangers(names))
-    is_odd &= ~_matching(BOOKKEEPING, data.features) & ~_matching(TOTAL, data.features)
-    which = naming.marked(naming.is_measurement, names)
-    if is_odd.any():
-        columns = data.matrix.T.tocsr()
-        which |= _of_another_kind(columns, is_odd)
-        for at in np.flatnonzero(is_odd & ~which).tolist():
-            which[at] = _is_clinical(names, columns, at)
-    which &= ~data.features.isin(kept)
-    return as_metadata_columns(source, data, which) if (~which).sum() >= 2 else data
+    columns = find_measurements(data.features.tolist(), data.matrix, set(kept))
+    if (~columns.found).sum() < 2:
+        return data
+    if doubtful := data.features[columns.doubtful].tolist():
+        source.note(
+            "odd-features",
+            f"Read as counts, though named unlike the other features: {name_some(doubtful)}. The "
+            "values could be reads or a measurement. If they are a measurement, move them to the "
+            "metadata.",
+            names=doubtful,
+        )
+    return as_metadata_columns(source, data, columns.found)
 
 
 def without_copies(
@@ -133,56 +132,6 @@ def _equals_the_rest(matrix: sparse.sparray, ids: pd.Index) -> np.ndarray:
 
 def _is_word(name: str) -> bool:
     return len(name) > 2 and "0" not in naming.shape_of(name) and not naming.may_be_taxon(name)
-
-
-def _of_another_kind(rows: sparse.csr_array, is_odd: np.ndarray) -> np.ndarray:
-    """Odd rows with several fractions, or negative values, where no other row has any."""
-    found = np.zeros(is_odd.size, bool)
-    for stands_out in (rows.data != np.floor(rows.data), rows.data < 0):
-        many = np.diff(np.searchsorted(np.flatnonzero(stands_out), rows.indptr))
-        if not many[~is_odd].any():
-            found |= many >= 4
-    return found
-
-
-def _is_clinical(names: list[str], features: sparse.csr_array, at: int) -> bool:
-    """A word with two classes, or a plain word with a value that most samples have.
-
-    A rare feature is neither, and a multiple of another feature is one too. Beside numbered
-    features any name stands out, so there a bare word needs values that stand out too.
-    """
-    name = names[at]
-    is_plain = naming.is_plain_word(name)
-    if not is_plain and not name.isalpha():
-        return False
-    values = features[[at]].toarray()[0]
-    present = np.mean(values != 0)
-    is_likely = present > 0.1 if values.max() == 1 else is_plain and present > 0.5
-    if not is_likely or np.ptp(values) == 0:
-        return False
-    says_little = values.max() != 1 and naming.is_bare_word(name) and naming.are_numbered(names)
-    if says_little and _behaves_like_counts(features, at):
-        return False
-    lengths = np.sqrt(features.power(2).sum(axis=1))
-    are_multiples = (lengths > 0) & np.isclose(
-        features @ values, lengths * lengths[at], rtol=1e-9, atol=0
-    )
-    return bool(are_multiples.sum() == 1)
-
-
-def _behaves_like_counts(features: sparse.csr_array, at: int) -> bool:
-    """Whether it is like the other common features in its size, its spread and its tie to depth."""
-    is_common = 2 * np.diff(features.indptr) > features.shape[1]
-    is_common[at] = False
-    if is_common.sum() < 3:
-        return False
-    rows = features[[at, *np.flatnonzero(is_common)[:MOST_PEERS]]].toarray().clip(min=0)
-    zero = rows[rows > 0].min(initial=1) / 2
-    own, rest = (np.log(one.clip(min=0) + zero) for one in (rows, features.sum(axis=0) - rows))
-    sizes, spreads = own.mean(axis=1), own.std(axis=1).clip(min=1e-9)
-    ties = ((own - sizes[:, None]) * rest).mean(axis=1) / spreads / rest.std(axis=1).clip(min=1e-9)
-    traits = np.column_stack([sizes, np.log(spreads), ties])
-    return bool((abs(traits[0] - traits[1:].mean(axis=0)) <= FAR * traits[1:].std(axis=0)).all())
 
 
 def _say_the_same(ours: np.ndarray, theirs: pd.Series) -> bool:
