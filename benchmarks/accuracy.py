@@ -144,6 +144,23 @@ def nulls(trial: Trial) -> tuple[pd.DataFrame, list[Goal]]:
     return frame[["False edges", "Factors"]], [goal]
 
 
+def ranks(trial: Trial) -> tuple[pd.DataFrame, list[Goal]]:
+    """Hubs that are no factors, and factors that are no hubs"""
+    graph, hidden = studies.copula, studies.copula_factors
+    makers: dict[str, Maker] = {
+        "A hub with 40 spokes, 400 × 100": partial(studies.star, n=400, p=100, spokes=40),
+        "Scale-free, 200 × 100, margins": partial(graph, graph="scale-free", n=200, p=100),
+        "Scale-free, 200 × 50, margins": partial(graph, graph="scale-free", n=200, p=50),
+        "Hubs, 200 × 50, margins": partial(graph, graph="hub", n=200, p=50),
+        "Rank 1, 100 × 30": partial(simulated, n=100, p=30, n_factors=1),
+        "Rank 3, 100 × 60": partial(simulated, n=100, p=60, n_factors=3),
+        "Rank 1, 100 × 50, margins": partial(hidden, rank=1, n=100, p=50),
+        "Rank 2, 300 × 127, margins": partial(hidden, rank=2, n=300, p=127),
+    }
+    frame = pd.DataFrame({name: trial.means(make) for name, make in makers.items()}).T
+    return frame[["Factors", "False edges"]], []
+
+
 def halves(trial: Trial) -> tuple[pd.DataFrame, list[Goal]]:
     """How edges repeat between random halves of a real study"""
 
@@ -172,7 +189,7 @@ def halves(trial: Trial) -> tuple[pd.DataFrame, list[Goal]]:
     return pd.DataFrame(rows).T, []
 
 
-PARTS = {part.__name__: part for part in (planted, graphs, simulations, nulls, halves)}
+PARTS = {part.__name__: part for part in (planted, graphs, simulations, nulls, ranks, halves)}
 
 
 def cell(value: float) -> str:

@@ -1,5 +1,6 @@
 """Tables whose true edges are known, for accuracy.py. Each function takes a seed first."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -90,10 +91,34 @@ def copula(seed: int, graph: str, n: int, p: int) -> Study:
     precision += np.eye(p) * (high - CONDITION_NUMBER * low) / (CONDITION_NUMBER - 1)
     covariance = np.linalg.inv(precision)
     values = rng.multivariate_normal(np.zeros(p), covariance, n) / np.sqrt(covariance.diagonal())
-    margins = np.sort(planted("band-1000")[0].data.matrix.toarray(), axis=0)
-    margins = margins[:, rng.choice(margins.shape[1], p)]
-    counts = np.take_along_axis(margins, (ndtr(values) * (len(margins) - 1)).astype(int), axis=0)
-    return from_counts(counts, zip(first, second, strict=True))
+    return from_counts(_behind_margins(values, rng), zip(first, second, strict=True))
+
+
+def copula_factors(seed: int, rank: int, n: int, p: int) -> Study:
+    """Hidden factors and no edge, behind the same margins."""
+    rng = np.random.default_rng(seed)
+    loadings = rng.normal(size=(rank, p))
+    values = rng.normal(size=(n, rank)) @ loadings + rng.normal(size=(n, p))
+    return from_counts(_behind_margins(values / np.sqrt(1 + (loadings**2).sum(axis=0)), rng))
+
+
+def star(seed: int, n: int, p: int, spokes: int) -> Study:
+    """A hub of at least median abundance has a correlation of ±0.7 with each spoke."""
+    rng = np.random.default_rng(seed)
+    logs, means = rng.normal(size=(n, p)), rng.normal(0, 1.5, p)
+    logs[:, 1 : spokes + 1] += logs[:, :1] * rng.choice([-1, 1], spokes)
+    means[0] = abs(means[0])
+    return from_counts(_reads(logs + means, rng), [(0, one + 1) for one in range(spokes)])
+
+
+@cache
+def _margins() -> np.ndarray:
+    return np.sort(planted("band-1000")[0].data.matrix.toarray(), axis=0)
+
+
+def _behind_margins(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    margins = _margins()[:, rng.choice(_margins().shape[1], values.shape[1])]
+    return np.take_along_axis(margins, (ndtr(values) * (len(margins) - 1)).astype(int), axis=0)
 
 
 def _graph(kind: str, p: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

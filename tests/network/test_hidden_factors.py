@@ -111,6 +111,26 @@ def test_a_hub_is_no_factor(fit):
     assert fit(draw_reads(np.exp(logs[:, 1:]), np.full(300, 50_000), rng)).rank == 1
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_hubs_that_are_zero_in_half_the_samples_are_no_factors(fit, seed):
+    rng = np.random.default_rng(seed)
+    logs = rng.normal(size=(200, 60))
+    logs[:, 1:14] += np.outer(logs[:, 0], rng.choice([-1.2, 1.2], 13))
+    logs[:, 14:26] += np.outer(logs[:, 1], rng.choice([-0.8, 0.8], 12))
+    counts = draw_reads(np.exp(logs), rng.lognormal(11, 0.5, 200), rng)
+    counts[:, :2] *= logs[:, :2] > 0
+    assert fit(counts).rank == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_factor_that_passes_for_depth_does_not_link_the_abundant_features(fit, seed):
+    rng = np.random.default_rng(seed)
+    logs = np.outer(rng.normal(size=300), rng.choice([-1, 1, 1], 80)) + rng.normal(size=(300, 80))
+    counts = np.round(np.exp(4 + 0.3 * logs))
+    counts[:, 8:] *= logs[:, 8:] > 0
+    assert fit(counts).n_edges <= 1
+
+
 def test_the_sparse_and_low_rank_parts_together_describe_the_table(fit):
     rng = np.random.default_rng(0)
     loadings = rng.normal(size=(30, 2))

@@ -4,6 +4,8 @@ import numpy as np
 
 # A feature whose log count follows log depth to within this share needs no curve of its own.
 MAX_FLATTENING = 0.2
+# g holds a factor if this share of the rare features fall as it rises, with this t value and size.
+FALLING_SHARE, FALLING_T, FALLING_SIZE = 0.05, 3.0, 0.2
 
 
 def orthonormal_basis(*columns: np.ndarray) -> np.ndarray:
@@ -51,3 +53,14 @@ def steady_mean(logs: np.ndarray) -> np.ndarray:
 def are_abundant(counts: np.ndarray, one_read: float) -> np.ndarray:
     """The features that are seldom near zero, where the log flattens out."""
     return (one_read / (counts + one_read)).mean(axis=0) <= MAX_FLATTENING
+
+
+def holds_factor(g: np.ndarray, rare: np.ndarray) -> bool:
+    """Whether g is more than depth, which only ever lifts rare features. Both are residuals.
+
+    The rare features then lose a factor with their curves. If a few abundant ones kept it, they
+    would seem linked.
+    """
+    least = max(FALLING_T / np.sqrt(len(g) + FALLING_T**2), FALLING_SIZE)
+    falling = g @ rare < -least * np.linalg.norm(g) * np.linalg.norm(rare, axis=0)
+    return bool(falling.sum() >= max(2, FALLING_SHARE * rare.shape[1]))

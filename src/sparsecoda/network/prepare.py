@@ -94,6 +94,9 @@ def _table_input(
     if adjust_depth and g is not None and cohort.zero_value is not None:
         basis = adjustment.orthonormal_basis(g, (g - g.mean()) ** 2, covariates)
         abundant = adjustment.are_abundant(counts, 2 * cohort.zero_value) & share_curves
+        if abundant.any() and not spec.classic:
+            rests = (adjustment.residuals(one, covariate_basis) for one in (g, table[:, ~abundant]))
+            abundant &= not adjustment.holds_factor(*rests)
     adjusted = adjustment.remove_depth(table, covariate_basis, basis, abundant)
     if adjust_depth and spec.transform == "clr" and shares is not None:
         # What the curves take with them of g's own noise is lost along with the mean.

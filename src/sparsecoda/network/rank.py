@@ -11,9 +11,10 @@ from scipy.linalg import eigh
 
 from sparsecoda.errors import InputError
 from sparsecoda.network.hidden import Separation, separate
+from sparsecoda.network.hub_or_factor import is_hub
 from sparsecoda.network.input import NetworkInput
-from sparsecoda.network.normal_scores import zero_scores
 from sparsecoda.network.nulls import NullTables
+from sparsecoda.resampling.draws import generator
 
 # A factor holds this many times the variance of a null table's first component.
 CLEAR = 1.5
@@ -22,8 +23,6 @@ FOLLOWING_T, FOLLOWING_SIZE = 3.0, 0.2
 # A factor is followed by this share of the features, within these bounds.
 FOLLOWERS_SHARE, FOLLOWERS_BOUNDS = 0.2, (6, 40)
 MAX_PARTNERS = 6
-# A hub's ratio of signal to noise is this many times that of the fifth best feature.
-HUB_LEAD, HUB_RIVAL = 5.0, 4
 # The search ends at this many components in a row that are no factors.
 PATIENCE = 3
 # A component is judged on the features that it moves most.
@@ -58,7 +57,7 @@ def find_factors(data: NetworkInput, plain: Separation, seed: int) -> np.ndarray
     `plain` is its separation with no factor.
     """
     needed = np.clip(FOLLOWERS_SHARE * len(data.columns), *FOLLOWERS_BOUNDS)
-    reliability = _reliability(data)
+    rng = generator(seed, "hub or factor")
     # A null table keeps each sample's spread, so a few odd samples do not pass for a factor.
     null = NullTables.of(replace(plain.given, correlation=True), None, seed).root(0)
     noise = CLEAR * _eigenpairs(null.astype(float), 1)[0][0]
@@ -68,7 +67,8 @@ def find_factors(data: NetworkInput, plain: Separation, seed: int) -> np.ndarray
         root = rest.root()
         values, vectors = _eigenpairs(root, PATIENCE)
         for value, vector in zip(values[values > noise], vectors.T, strict=False):
-            if _count_followers(root, value, vector, rest.usual_freedom, reliability) >= needed:
+            is_followed = _count_followers(root, value, vector, rest.usual_freedom) >= needed
+            if is_followed and not is_hub(rest, vector * np.sqrt(value), rng):
                 break
         else:
             break
@@ -95,10 +95,8 @@ def _without(root: np.ndarray, value: float, vector: np.ndarray) -> np.ndarray:
     return root - np.outer(root @ vector, vector) * (1 - np.sqrt(max(rest, 0) / value))
 
 
-def _count_followers(
-    root: np.ndarray, value: float, vector: np.ndarray, freedom: float, reliability: np.ndarray
-) -> int:
-    """The features that follow the component, as the others measure it. A hub's has none."""
+def _count_followers(root: np.ndarray, value: float, vector: np.ndarray, freedom: float) -> int:
+    """The features that follow the component, as the others measure it."""
     judged = np.argsort(-np.abs(vector), kind="stable")[:MAX_JUDGED]
     rest = _without(root, value, vector)[:, judged]
     rest /= np.linalg.norm(rest, axis=0).clip(min=1e-12)
@@ -120,24 +118,8 @@ def _count_followers(
     blocks[:, 1] -= weights[:, None] * blocks[:, 0]
     blocks[:, :, 1] -= weights[:, None] * blocks[:, :, 0]
 
-    # Lower bounds, since allowing for a rare feature's zeros magnifies its chance errors too.
-    sizes = np.abs(blocks[:, 0, 1]) / np.sqrt(blocks[:, 1, 1])
-    sizes = (sizes - 1.5 * (1 - sizes**2) / np.sqrt(freedom)).clip(min=0.1)
-    explained = (sizes**2 / reliability[judged]).clip(max=0.95)
-    signals = np.sort(explained / (1 - explained))[::-1]
-    if signals[0] > HUB_LEAD * signals[min(HUB_RIVAL, size - 1)]:
-        return 0
     used = np.column_stack([np.ones((size, 2)), is_partner])
     inverses = np.linalg.inv(blocks * used[:, None] * used[..., None] + 1e-9 * np.eye(count + 2))
     partial = -inverses[:, 0, 1] / np.sqrt(inverses[:, 0, 0] * inverses[:, 1, 1])
     least = max(FOLLOWING_T / np.sqrt(freedom + FOLLOWING_T**2), FOLLOWING_SIZE)
     return int(np.count_nonzero(partial * np.sign(weights) > least))
-
-
-def _reliability(data: NetworkInput) -> np.ndarray:
-    """The share of each feature's variance that its zeros leave to be seen."""
-    if data.headroom is None:
-        return np.ones(len(data.columns))
-    zeros = np.isfinite(data.headroom).mean(axis=0).clip(1e-9, 1 - 1e-9)
-    ceiling, tail = zero_scores(zeros)
-    return 1 - zeros + zeros * tail * (tail - ceiling)
