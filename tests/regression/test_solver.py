@@ -157,7 +157,7 @@ def test_unconverged_fits_are_left_off_the_path():
 def test_long_path_returns_to_python_and_resumes(monkeypatch):
     X, y = gaussian(7, 600, 1500)
     calls, follow = [], active_set.follow_path
-    monkeypatch.setattr(active_set, "follow_path", lambda *a: (calls.append(1), follow(*a)))
+    monkeypatch.setattr(active_set, "follow_path", lambda *a: calls.append(1) or follow(*a))
     path = coda.log_contrast_path(X, y, np.geomspace(500, 0.05, 400))
     assert len(calls) > 1
     gradient = 2 * X.T @ (y - path.intercepts[-1] - X @ path.coefs[-1])

@@ -7,7 +7,7 @@ from studies import random_counts, taxonomy_of
 
 import sparsecoda as coda
 from sparsecoda.request import Request
-from sparsecoda.resampling.draws import assign_folds, permute_groups, subsample
+from sparsecoda.resampling.draws import assign_folds, group_permutations, subsamples
 from sparsecoda.study.cohort import prepare
 
 COUNTS = random_counts(0, 20, 12)
@@ -88,9 +88,9 @@ def test_resampling_keeps_groups_whole(sizes, seed):
     folds = assign_folds(groups, 3, rng, classes)
     assert pd.Series(folds).groupby(groups).nunique().eq(1).all()
     assert pd.Series(classes).groupby(folds).nunique().tolist() == [2, 2, 2]
-    rows = subsample(groups, 0.5, rng)
+    rows = next(subsamples(groups, 0.5, rng))
     assert len(set(groups[rows])) == len(sizes) // 2
     assert np.isin(groups, groups[rows]).sum() == len(rows)
-    donors = pd.Series(groups[permute_groups(groups, rng)]).groupby(groups)
+    donors = pd.Series(groups[next(group_permutations(groups, rng))]).groupby(groups)
     assert donors.nunique().eq(1).all()
     assert donors.first().is_unique

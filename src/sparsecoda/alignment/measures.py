@@ -12,7 +12,7 @@ from sparsecoda.regression.rules.task import Training
 from sparsecoda.regression.shapes import known, nonzero
 from sparsecoda.regression.terms.regressors import Regressors, Terms
 from sparsecoda.regression.validation.target import Target
-from sparsecoda.resampling.draws import permute_groups
+from sparsecoda.resampling.draws import group_permutations
 
 
 def correlations(scores: np.ndarray, values: list[np.ndarray], targets: list[Target]) -> np.ndarray:
@@ -51,7 +51,7 @@ class PermutedMetadata:
 
     def draw(self, rng: np.random.Generator) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """The permuted outcomes, and for each a β with as many terms as its real one has."""
-        donors = permute_groups(self.regressors.groups, rng)
+        donors = next(group_permutations(self.regressors.groups, rng))
         problem = self.design.problem
         if problem.n_free > 1:
             columns = problem.design.copy()
@@ -70,7 +70,8 @@ class PermutedMetadata:
 
     def _fit(self, training: Training, rows: np.ndarray, n_terms: int) -> np.ndarray | None:
         problem, y, loss = training.problem, training.y, training.loss
-        path = problem.solve(y, loss, ENTRY_GRID, rows=rows, max_terms=n_terms)
+        tol = training.resample_tolerance
+        path = problem.solve(y, loss, ENTRY_GRID, rows=rows, max_terms=n_terms, tol=tol)
         if not len(path.lambdas):
             return None
         if training.spec.refit or training.spec.tune == "stability":

@@ -18,12 +18,12 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from sparsecoda.kernels.products import correlate, dot, entry, inner, pasted, subtract_fit
+from sparsecoda.kernels.products import correlate, decay, dot, entry, inner, pasted, subtract_fit
 
 # The rows of `Work.samples`, `.terms`, `.slots`, `.sums` and `.indices`. Few tables, not many
 # vectors, keep calls cheap and compilation short.
 TARGET, LOWER, UPPER, RESIDUAL, SCORE, PRICED_SCORE, CURVATURE, FACTORED, SHIFT = range(9)
-NULL_SCORE, NULL_RESIDUAL = range(9, 11)
+NULL_SCORE, NULL_RESIDUAL, SAMPLE_ROWS = range(9, 12)
 WEIGHT, SHARE, COEF, SIGN, NORM, MEAN, CORRELATION, STRAY, VIOLATION = range(9)
 GRADIENT, DIRECTION, SPARE = range(3)
 MULTIPLIER, EXCESS, CHANGE = range(3)
@@ -152,7 +152,8 @@ def _respond(w: Work, step: float) -> None:
     if w.state[0].smooth:
         for i in range(w.state[0].n_samples):
             r = rows[RESIDUAL, i] + step * rows[SHIFT, i]
-            tail = 1 / (1 + math.exp(abs(r)))
+            odds = decay(-abs(r))
+            tail = odds / (1 + odds)
             rows[SCORE, i] = rows[UPPER, i] - tail if r > 0 else rows[LOWER, i] + tail
             rows[CURVATURE, i] = tail * (1 - tail)
         return
@@ -572,13 +573,40 @@ def _record(w: Work, gap: float, coefs: np.ndarray, fits: np.ndarray) -> int:
     return n_terms
 
 
-@entry
-def load(w: Work, design: np.ndarray, rows: np.ndarray, table: np.ndarray) -> None:
+@inner
+def _collect(w: Work, coefs: np.ndarray, copies: np.ndarray) -> int:
+    """List the columns that were ever used as CANDIDATES, and return their number.
+
+    Identical columns share their coefficient, and the intercept's takes up the columns' means.
+    """
+    original, output, count = w.indices[ORIGINAL], w.indices[OUTPUT], 0
+    for j in range(len(original)):
+        copies[j] = 0
+        copies[original[j]] += 1
+    for j in range(len(original)):
+        row = output[original[j]]
+        if row >= 0:
+            w.indices[CANDIDATES, count] = j
+            count += 1
+            for at in range(w.state[0].position if j else 0):
+                coefs[row, at] /= copies[j] if original[j] == j else 1
+                coefs[output[0], at] -= coefs[row, at] * w.terms[MEAN, j]
+    w.indices[CANDIDATES, 0] = 0
+    return max(count, 1)
+
+
+@inner
+def _load(w: Work, design: np.ndarray, rows: np.ndarray, table: np.ndarray) -> None:
     """Copy these rows of the design, centred, and set aside columns that repeat an earlier one.
 
-    Column 0 is the intercept. `table` is a hash table of −1, longer than the design.
+    Column 0 is the intercept. `table` is room for a hash table: a power of 2 above their number.
     """
-    Z, terms, n = w.columns, w.terms, len(rows)
+    Z, terms, n, marks = w.columns, w.terms, len(rows), w.samples[NULL_SCORE]
+    last = len(table) - 1
+    for place in range(len(table)):
+        table[place] = -1
+    for i in range(n):
+        marks[i] = (i + 0.618) ** 2
     for j in range(len(Z)):
         terms[STRAY, j], w.indices[ORIGINAL, j], w.indices[OUTPUT, j] = UNREAD, j, -1
         # A column that is left out is never read.
@@ -586,24 +614,22 @@ def load(w: Work, design: np.ndarray, rows: np.ndarray, table: np.ndarray) -> No
             continue
         # Subtracting the first value makes a constant column exactly zero.
         z, first = Z[j], design[j, rows[0]] if j else 0.0
-        total, key = 0.0, 0.0
+        total = key = square = 0.0
         for i in range(n):
             z[i] = design[j, uint64(rows[i])] - first
             total += z[i]
-        for i in range(n, len(z)):
-            z[i] = 0.0
         offset = total / n if j else 0.0
-        for i in range(n):
-            z[i] -= offset
-            key += z[i] * (i + 0.618) ** 2
-        terms[MEAN, j], terms[NORM, j] = first + offset, math.sqrt(dot(z, z, n))
+        for i in range(len(z)):
+            z[i] = z[i] - offset if i < n else 0.0
+            key, square = key + z[i] * marks[i], square + z[i] * z[i]
+        terms[MEAN, j], terms[NORM, j] = first + offset, math.sqrt(square)
         start, width = w.starts[j], w.starts[j + 1] - w.starts[j]
         if width == 0:
             continue
         terms[SHARE, j] = w.shares[start]
         per_share = terms[NORM, j] / max(abs(w.shares[start]), 1.0)
         w.state[0].kappa = max(w.state[0].kappa, STIFFNESS * per_share**2)
-        place = (int(abs(key) / (terms[NORM, j] + 1e-300) * 1e7) + w.sum_of[start]) % len(table)
+        place = (int(abs(key) / (terms[NORM, j] + 1e-300) * 1e7) + w.sum_of[start]) & last
         while table[place] >= 0:
             other = table[place]
             same = terms[WEIGHT, other] == terms[WEIGHT, j] and terms[NORM, other] == terms[NORM, j]
@@ -616,23 +642,33 @@ def load(w: Work, design: np.ndarray, rows: np.ndarray, table: np.ndarray) -> No
             if same:
                 w.indices[ORIGINAL, j], terms[WEIGHT, j] = other, math.inf
                 break
-            place = (place + 1) % len(table)
+            place = (place + 1) & last
         else:
             table[place] = j
 
 
 @entry
 def follow_path(
-    w: Work, grid: np.ndarray, relative: bool, max_terms: int, coefs: np.ndarray, fits: np.ndarray
-) -> None:
+    w: Work,
+    design: np.ndarray,
+    rows: np.ndarray,
+    table: np.ndarray,
+    grid: np.ndarray,
+    relative: bool,
+    max_terms: int,
+    coefs: np.ndarray,
+    fits: np.ndarray,
+) -> int:
     """Solve at each penalty, or each fraction of the largest, until an ending or out of effort.
 
     Column j's coefficients go to row OUTPUT[j] of `coefs`. `fits` has a column for each
     penalty: its gap, σ and ‖u‖. The stages share one call of `_solve`, since each further call
-    would compile all of it again.
+    would compile all of it again. At an ending, it returns `_collect`'s count, and before that 0.
     """
     state, terms, score = w.state[0], w.terms, w.samples[SCORE]
     state.effort = 0.0
+    if state.stage == START:
+        _load(w, design, rows, table)
     while state.ending == RUNNING and state.effort < EFFORT_PER_CALL:
         if state.stage == START or state.attempts:
             _respond(w, 0.0)
@@ -668,3 +704,4 @@ def follow_path(
             n_terms = _record(w, gap + abs(surplus) / state.sigma**2, coefs, fits)
             if state.position == len(grid) or n_terms >= max_terms:
                 state.ending = COMPLETE if state.position == len(grid) else ENOUGH_TERMS
+    return 0 if state.ending == RUNNING else _collect(w, coefs, table)

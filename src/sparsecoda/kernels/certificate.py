@@ -45,13 +45,19 @@ def symmetrise(
 
 @kernel
 def squared_residual(W: Floats, starts: Ints, index: Ints, values: Floats, E: Floats) -> float:
-    """tr E², where E = ΘW − I is written to the scratch matrix."""
+    """tr E², where E = ΘW − I is written to the scratch matrix.
+
+    If that has one row, it gives Σ Eᵢⱼ² Θⱼⱼ / Θᵢᵢ instead, which is no less (Schur 1909).
+    """
     m, width = W.shape
-    total = 0.0
+    total, diagonal = 0.0, np.empty(width)
+    for j in range(width):
+        diagonal[j] = values[starts[j]] if j < m else 0.0
     for j in range(m):
+        own = j if len(E) == m else 0
         for i in range(width):
-            E[j, i] = 0.0
-        E[j, j] = -1.0
+            E[own, i] = 0.0
+        E[own, j] = -1.0
         last = starts[j + 1] - 1
         for a in range(starts[j], last + 1, 4):
             a1, a2, a3 = min(a + 1, last), min(a + 2, last), min(a + 3, last)
@@ -59,7 +65,13 @@ def squared_residual(W: Floats, starts: Ints, index: Ints, values: Floats, E: Fl
             b0, b1 = values[a], values[a1] * (a1 > a)
             b2, b3 = values[a2] * (a2 > a1), values[a3] * (a3 > a2)
             for i in range(width):
-                E[j, i] += b0 * W[r0, i] + b1 * W[r1, i] + b2 * W[r2, i] + b3 * W[r3, i]
+                E[own, i] += b0 * W[r0, i] + b1 * W[r1, i] + b2 * W[r2, i] + b3 * W[r3, i]
+        if len(E) < m:
+            square = 0.0
+            for i in range(width):
+                square += E[0, i] * E[0, i] * diagonal[i]
+            total += square / abs(diagonal[j])
+            continue
         total += E[j, j] * E[j, j]
         first = j - j % LINE if j < m - m % LINE else 0
         for i in range(first, j):

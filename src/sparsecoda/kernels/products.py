@@ -1,5 +1,6 @@
 """Products with chosen rows of a matrix, and how the regression kernels are compiled."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,20 @@ entry: Any = partial(kernel, _nrt=False)
 _jit: Any = partial(njit, _nrt=False, **OPTIONS)
 inner = _jit(**INLINED)
 pasted = _jit(inline="always")
+
+LOG_2, UNDERFLOW = math.log(2), -708.0
+TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+
+
+@inner
+def decay(x: float) -> float:
+    """exp(x) for x ≤ 0, to rounding. Unlike the library's, a loop of these vectorises."""
+    halvings = np.floor(max(x, UNDERFLOW) * (1 / LOG_2) + 0.5)
+    rest, total = x - halvings * LOG_2, 0.0
+    for coefficient in TAYLOR:
+        total = total * rest + coefficient
+    power = np.int64((np.int64(halvings) + 1023) << 52).view(np.float64)
+    return 0.0 if x < UNDERFLOW else total * power
 
 
 @inner

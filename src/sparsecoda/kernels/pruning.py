@@ -46,6 +46,22 @@ def _invert(S: Floats, members: Ints, inverse: Floats) -> None:
 
 
 @kernel
+def fill_nearby(root: Floats, added: Floats, starts: Ints, members: Ints, S: Floats) -> None:
+    """Those entries of S = root · rootᵀ + diag(added) that lie within some run of `members`."""
+    last_seen = np.empty(len(S), np.int64)
+    for i in range(len(S)):
+        last_seen[i] = -1
+    for i in range(len(S)):
+        for middle in members[starts[i] : starts[i + 1]]:
+            for j in members[starts[middle] : starts[middle + 1]]:
+                if j <= i and last_seen[j] != i:
+                    last_seen[j], total = i, added[i] if i == j else 0.0
+                    for k in range(root.shape[1]):
+                        total += root[i, k] * root[j, k]
+                    S[i, j] = S[j, i] = total
+
+
+@kernel
 def drop_weakest(
     S: Floats,
     starts: Ints,

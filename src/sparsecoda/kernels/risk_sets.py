@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsecoda.kernels.products import entry, inner
+from sparsecoda.kernels.products import decay, entry, inner
 
 SAMPLE, NODE = range(2)
 HIGHEST, CARRY, SUM, OWN = range(4)
@@ -77,9 +77,13 @@ def expect_events(r: RiskSets, fit: np.ndarray) -> float:
         highest[k] = max(highest[k], fit[r.entries[SAMPLE, e]])
     for k in range(1, len(highest)):
         highest[k] = max(highest[k], highest[r.parents[k]])
-        r.nodes[CARRY, k] = math.exp(highest[r.parents[k]] - highest[k])
+        r.nodes[CARRY, k] = highest[r.parents[k]] - highest[k]
+    for k in range(1, len(highest)):
+        r.nodes[CARRY, k] = decay(r.nodes[CARRY, k])
     for e in range(len(r.hazards)):
-        r.hazards[e] = math.exp(fit[r.entries[SAMPLE, e]] - highest[r.entries[NODE, e]])
+        r.hazards[e] = fit[r.entries[SAMPLE, e]] - highest[r.entries[NODE, e]]
+    for e in range(len(r.hazards)):
+        r.hazards[e] = decay(r.hazards[e])
     for i in range(len(ones)):
         ones[i] = 1.0
     _to_events(r, ones)

@@ -46,6 +46,7 @@ def describe(cohort: Cohort, data: NetworkInput, found: Estimate) -> Network:
     """The record of an estimate, with how stable its edges are and what limits it."""
     path, fit, factors = found.path, found.choice.fit, found.factors
     spec, workers, n_edges = path.spec, path.workers, len(found.edges.pairs)
+    path.close()
     angle, angle_notes = factors.robust_pca_angle(workers)
     frequencies = None
     if n_edges:

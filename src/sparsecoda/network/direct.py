@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sparsecoda.network.input import NetworkInput
-from sparsecoda.solvers.pruning import prune
+from sparsecoda.solvers.pruning import fill_for_pruning, prune
 
 # The limit on |t| is this times log n: 2.1 at 100 samples, and 3.1 at 1,000.
 EVIDENCE, LEAST_EVIDENCE = 0.45, 2.0
@@ -85,24 +85,22 @@ def _despite_zeros(data: NetworkInput, pairs: np.ndarray) -> np.ndarray:
     seen = np.ascontiguousarray((data.table[:, linked] / deviations).T)
     unseen = data.unseen[:, linked] / deviations
 
-    def covariance(values: np.ndarray, variances: np.ndarray | float) -> np.ndarray:
-        root = np.vstack([values.T / np.sqrt(len(data.table)), unseen])
-        S = root.T @ root
-        S.flat[:: len(S) + 1] += variances
-        return S
+    S = np.empty((len(linked), len(linked)))
 
-    S = covariance(seen, 0)
+    def fill(values: np.ndarray, variances: np.ndarray) -> None:
+        root = np.hstack([values / np.sqrt(len(data.table)), unseen.T])
+        fill_for_pruning(S, np.ascontiguousarray(root), variances, *edges[:2])
+
+    fill(seen, np.zeros(len(linked)))
     if data.headroom is not None:
         values, ceilings = seen.copy(), seen + (data.headroom[:, linked] / deviations).T.copy()
         for _ in range(ZERO_ROUNDS):
-            regressions = prune(S, *edges)
-            del S
-            variances = regressions.expect_below(values, ceilings)
+            variances = prune(S, *edges).expect_below(values, ceilings)
             # What was regressed out of the table is regressed out of what is filled in.
             fitted = (values - seen) @ data.basis @ data.basis.T
             values -= fitted
             ceilings -= fitted
-            S = covariance(values, variances)
+            fill(values, variances)
     return pairs[_survive(S, *edges)]
 
 

@@ -1,11 +1,13 @@
 """The metadata columns that explain much of a table, and so may link its features."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 
 from sparsecoda.network.adjustment import orthonormal_basis
 from sparsecoda.parallel.workers import Workers
-from sparsecoda.resampling.draws import generator, permute_groups
+from sparsecoda.resampling.draws import generator, group_permutations
 from sparsecoda.study.columns import is_numeric
 
 MIN_EXPLAINED = 0.03
@@ -28,7 +30,7 @@ def find_drivers(
     for name, column in metadata.items():
         known = column.notna().to_numpy()
         if known.mean() >= 0.5 and (design := _design(column[known])) is not None:
-            explained = _explained(_centred(table[known]), design)
+            explained = _explained(_centred(table[known]), orthonormal_basis(design))
             if explained >= MIN_EXPLAINED:
                 candidates.append((str(name), explained, known, design))
     candidates.sort(key=lambda candidate: (-round(candidate[1], 10), candidate[0]))
@@ -59,8 +61,7 @@ def _centred(table: np.ndarray) -> np.ndarray:
     return centred / max(np.linalg.norm(centred), np.finfo(float).tiny)
 
 
-def _explained(centred: np.ndarray, design: np.ndarray) -> float:
-    basis = orthonormal_basis(design)
+def _explained(centred: np.ndarray, basis: np.ndarray) -> float:
     unexplained = 1 - ((basis.T @ centred) ** 2).sum()
     return float(1 - unexplained * (len(basis) - 1) / (len(basis) - basis.shape[1]))
 
@@ -70,10 +71,11 @@ def _p_value(
 ) -> float:
     (table, groups, seed), (known, design) = shared, item
     centred = _centred(table[known])
-    observed = _explained(centred, design)
-    rng = generator(seed, "network drivers")
-    exceedances = sum(
-        _explained(centred, design[permute_groups(groups[known], rng)]) >= observed - 1e-12
-        for _ in range(PERMUTATIONS)
-    )
+    # A permuted basis is still orthonormal, unless groups of unlike size have swapped.
+    rng, basis = generator(seed, "network drivers"), orthonormal_basis(design)
+    observed, exceedances = _explained(centred, basis), 0
+    for donors in islice(group_permutations(groups[known], rng), PERMUTATIONS):
+        is_one_to_one = np.bincount(donors).max() == 1
+        permuted = basis[donors] if is_one_to_one else orthonormal_basis(design[donors])
+        exceedances += _explained(centred, permuted) >= observed - 1e-12
     return (1 + exceedances) / (1 + PERMUTATIONS)

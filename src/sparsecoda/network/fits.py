@@ -71,6 +71,8 @@ class Fitter(ABC):
     weights: np.ndarray | None
     tol: float = TOLERANCE
     max_latent_steps: int = MAX_STEPS
+    only_edges: bool = False
+    """Whether a fit's deviance may be NaN, which can spare a factorisation."""
 
     @abstractmethod
     def fit(self, penalty: Penalty) -> Fit:

@@ -49,7 +49,7 @@ class FitPath:
         mu: float | None = None,
     ) -> None:
         self.data, self.spec, self.workers = data, spec, workers
-        self.fitter, self.rank, self.mu = fitter, rank, mu
+        self.fitter, self.method, self.rank, self.mu = fitter, type(fitter), rank, mu
         self.given = spec.lambdas
         self.tried: dict[float, Fit | None] = {}
         self._refusal: InputError | None = None
@@ -61,6 +61,10 @@ class FitPath:
             self.workers.report(STEP_NAME, len(self.tried), expected)
             self.tried[lam] = self._solve(lam)
         return self.tried[lam]
+
+    def close(self) -> None:
+        """Free S and the solvers, once no more fits are wanted."""
+        del self.fitter
 
     @property
     def fits(self) -> list[Fit]:

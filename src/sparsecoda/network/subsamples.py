@@ -10,7 +10,7 @@ from sparsecoda.network.direct import standing
 from sparsecoda.network.fits import RESAMPLE_TOLERANCE, Fit, Fitter, Penalty
 from sparsecoda.network.input import NetworkInput
 from sparsecoda.network.path import FitPath
-from sparsecoda.resampling.draws import generator, subsample
+from sparsecoda.resampling.draws import generator, subsamples
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def edge_frequencies(
     penalties = [fit.penalty for fit in fits]
     found = path.workers.map(
         _subsample_edges,
-        _Refits(path.data, type(path.fitter), penalties, share, path.spec.seed, present, pruned),
+        _Refits(path.data, path.method, penalties, share, path.spec.seed, present, pruned),
         range(NETWORK_SUBSAMPLES),
         "Refitting subsamples",
         fits[-1].bytes_needed,
@@ -75,8 +75,8 @@ def are_hubs(pairs: np.ndarray, n_features: int) -> np.ndarray:
 
 def _subsample_edges(refits: _Refits, index: int) -> list[np.ndarray]:
     data, rng = refits.data, generator(refits.seed, "network subsample", index)
-    rows = subsample(data.groups, refits.share, rng)
-    fitter = refits.method(data.matrix(rows), data.weights, RESAMPLE_TOLERANCE)
+    rows = next(subsamples(data.groups, refits.share, rng))
+    fitter = refits.method(data.matrix(rows), data.weights, RESAMPLE_TOLERANCE, only_edges=True)
     found = [fit.pairs() for fit in fitter.until_failure(refits.penalties)]
     if refits.pruned:
         found = [standing(data, fitter.S, pairs, len(rows) / len(data.table)) for pairs in found]

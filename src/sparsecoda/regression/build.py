@@ -171,7 +171,7 @@ def _record(target: Target, folds: list[FoldResult]) -> Regression:
 def _share_of_reads(cohort: Cohort, rows: np.ndarray, features: np.ndarray) -> float | None:
     if cohort.depth is None:
         return None
-    reads = cohort.tables[0].counts[rows].sum(axis=0) @ cohort.by_table(features)[0]
+    reads = (cohort.tables[0].counts @ cohort.by_table(features)[0])[rows].sum()
     return float(reads / cohort.sample_table["reads"].sum())
 
 

@@ -4,6 +4,7 @@
 """
 
 import zlib
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -50,9 +51,10 @@ def _members(groups: np.ndarray, strata: np.ndarray | None) -> np.ndarray:
         if strata is None
         else renumber(np.unique(strata, return_inverse=True)[1])
     )
-    members = np.zeros((groups.max() + 1, codes.max() + 1))
-    np.add.at(members, (groups, codes), 1)
-    return members
+    shape = groups.max() + 1, codes.max() + 1
+    return (
+        np.bincount(groups * shape[1] + codes, minlength=np.multiply(*shape)).reshape(shape) * 1.0
+    )
 
 
 def most_folds(groups: np.ndarray, strata: np.ndarray | None = None) -> int:
@@ -60,21 +62,23 @@ def most_folds(groups: np.ndarray, strata: np.ndarray | None = None) -> int:
     return int(np.count_nonzero(_members(groups, strata), axis=0).min())
 
 
-def subsample(
+def subsamples(
     groups: np.ndarray, share: float, rng: np.random.Generator, strata: np.ndarray | None = None
-) -> np.ndarray:
-    """The rows of a random share of the groups: of each stratum's groups, given `strata`."""
+) -> Iterator[np.ndarray]:
+    """The rows of one random share of the groups after another: of each stratum's, if given."""
     groups = renumber(groups)
-    order = rng.permutation(groups.max() + 1)
-    commonest = _members(groups, strata).argmax(axis=1)[order]
-    drawn = np.zeros(len(order), dtype=bool)
-    for stratum in (order[commonest == code] for code in np.unique(commonest)):
-        drawn[stratum[: max(1, int(share * len(stratum) + 1e-9))]] = True
-    return np.flatnonzero(drawn[groups])
+    commonest = _members(groups, strata).argmax(axis=1)
+    sizes = np.bincount(commonest)
+    # Which places are drawn, once the groups are shuffled and then sorted by stratum.
+    is_drawn = np.concatenate([np.arange(n) < max(1, int(share * n + 1e-9)) for n in sizes])
+    while True:
+        order, drawn = rng.permutation(len(commonest)), np.empty(len(commonest), bool)
+        drawn[order[commonest[order].argsort(kind="stable")]] = is_drawn
+        yield drawn[groups].nonzero()[0]
 
 
-def permute_groups(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each sample, the row whose values it takes when groups swap theirs at random.
+def group_permutations(groups: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """For each sample, the row whose values it takes, in one random swap of groups after another.
 
     A group that is larger than its donor goes round the donor's rows again.
     """
@@ -83,5 +87,6 @@ def permute_groups(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     starts = np.cumsum(sizes) - sizes
     by_group = np.argsort(groups, kind="stable")
     position = np.argsort(by_group) - starts[groups]
-    donors = rng.permutation(len(sizes))[groups]
-    return by_group[starts[donors] + position % sizes[donors]]
+    while True:
+        donors = rng.permutation(len(sizes))[groups]
+        yield by_group[starts[donors] + position % sizes[donors]]

@@ -12,7 +12,7 @@ from sparsecoda.kernels import Floats, aligned
 from sparsecoda.kernels.dual_sweep import sweep
 from sparsecoda.kernels.lasso_gaps import lasso_gaps
 from sparsecoda.solvers.glasso.dual_ascent import Rows
-from sparsecoda.solvers.matrices import row_length
+from sparsecoda.solvers.matrices import row_length, square_csr
 
 # Each further sweep asks for this share of the last one's squared error.
 TIGHTENING = 1e-3
@@ -59,8 +59,9 @@ class NeighbourhoodSolver:
             if (gap := lasso_gaps(*problem, *self._betas, left) / p) <= self._tol:
                 break
         starts, columns, values = self._betas
-        rows = values[: starts[p]], columns[: starts[p]], starts
-        coefficients = csr_array(rows, shape=(p, p), copy=True)
+        coefficients = square_csr(
+            starts.copy(), columns[: starts[p]].copy(), values[: starts[p]].copy()
+        )
         return NeighbourhoodFit(gap, gap <= self._tol, coefficients, left)
 
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sparsecoda.errors import ConvergenceError
 from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.censoring import expect_below
-from sparsecoda.kernels.pruning import drop_weakest
+from sparsecoda.kernels.pruning import drop_weakest, fill_nearby
 from sparsecoda.solvers.glasso.path import GlassoSolver
 
 # As a share of the variances. Without a trace of a penalty, copies of a feature would have no fit.
@@ -51,15 +51,24 @@ def prune(S: Floats, first: Ints, second: Ints, freedom: Floats, limits: Floats)
     >>> prune(S, *np.triu_indices(3, 1), np.full(3, 99.0), np.full(3, 3.0)).statistics.round(1)
     array([7.4, nan, 7.4])
     """
-    nodes, edges = np.arange(len(S)), np.arange(len(first))
-    owners = np.concatenate([nodes, first, second])
-    order = owners.argsort(kind="stable")
-    starts = np.append(0, np.bincount(owners).cumsum())
-    members = np.concatenate([nodes, second, first])[order]
-    statistics, slopes = np.empty(len(edges)), np.empty(len(order))
-    numbers = np.concatenate([nodes, edges, edges])[order]
+    starts, members, numbers = _runs(len(S), first, second)
+    statistics, slopes = np.empty(len(first)), np.empty(len(members))
     drop_weakest(S, starts, members, numbers, freedom, limits, statistics, slopes)
     return Regressions(statistics, starts, members, slopes)
+
+
+def fill_for_pruning(S: Floats, root: Floats, added: Floats, first: Ints, second: Ints) -> None:
+    """Write only the entries of S = root · rootᵀ + diag(added) that `prune` reads."""
+    fill_nearby(root, added, *_runs(len(S), first, second)[:2], S)
+
+
+def _runs(n_nodes: int, first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
+    """Where each node's run starts; the runs of itself and its neighbours; and their edges."""
+    nodes, edges = np.arange(n_nodes), np.arange(len(first))
+    owners = np.concatenate([nodes, first, second])
+    order = owners.argsort(kind="stable")
+    members, numbers = np.concatenate([nodes, second, first]), np.concatenate([nodes, edges, edges])
+    return np.append(0, np.bincount(owners).cumsum()), members[order], numbers[order]
 
 
 def refit(S: Floats, first: Ints, second: Ints) -> csr_array:

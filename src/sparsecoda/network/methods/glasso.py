@@ -16,7 +16,9 @@ class GraphicalLassoFitter(Fitter):
 
     def fit(self, penalty: Penalty) -> Fit:
         if penalty.mu is None and not penalty.rank:
-            self._plain = self._plain or GlassoSolver(self.S, self.weights, self.tol)
+            self._plain = self._plain or GlassoSolver(
+                self.S, self.weights, self.tol, factorise=not self.only_edges
+            )
             plain = self._plain.solve(penalty.lam)
             deviance = self._inner_product(plain.precision) - plain.log_det
             return Fit(penalty.lam, plain.gap, plain.converged, plain.precision, deviance, None)

@@ -45,9 +45,9 @@ def cross_validate(
     training: Training, folds: list[Split], fractions: np.ndarray, max_terms: int = NO_LIMIT
 ) -> Curve:
     problem, y, loss = training.problem, training.y, training.loss
-    errors, sizes, ending = [], [], COMPLETE
+    errors, sizes, ending, tol = [], [], COMPLETE, training.resample_tolerance
     for rest, held_out in folds:
-        path = problem.solve(y, loss, fractions, rows=rest, max_terms=max_terms)
+        path = problem.solve(y, loss, fractions, rows=rest, max_terms=max_terms, tol=tol)
         if len(path.lambdas) < len(fractions):
             ending = path.ending
         if len(path.lambdas):

@@ -1,6 +1,7 @@
 """Stability selection (Meinshausen and Bühlmann 2010)."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -10,8 +11,7 @@ from sparsecoda.notes import Note
 from sparsecoda.regression.rules.refit import refit
 from sparsecoda.regression.rules.task import Selection, Training
 from sparsecoda.regression.rules.theory import theoretical
-from sparsecoda.regression.shapes import magnitudes
-from sparsecoda.resampling.draws import subsample
+from sparsecoda.resampling.draws import subsamples
 from sparsecoda.solvers.contrast.problem import TermPath
 
 # Fine enough that terms seldom enter together.
@@ -26,8 +26,8 @@ def stable_terms(training: Training, rng: np.random.Generator) -> Selection:
     limit = min(spec.stability_terms, max(2, problem.n_terms // 4))
     counts = np.zeros(len(problem.design))
     sizes = []
-    for _ in range(STABILITY_SUBSAMPLES):
-        rows = subsample(training.groups, 0.5, rng, training.strata)
+    halves = subsamples(training.groups, 0.5, rng, training.strata)
+    for rows in islice(halves, STABILITY_SUBSAMPLES):
         counted, distinct = _counted(training, rows, limit, rng)
         counts[counted] += 1
         sizes.append(distinct)
@@ -58,30 +58,33 @@ def _counted(
 ) -> tuple[np.ndarray, int]:
     """The design's columns that count in one subsample, and their number with twins as one."""
     problem, y, loss = training.problem, training.y, training.loss
-    rule = training.spec.stability_rule
+    rule, tol = training.spec.stability_rule, training.resample_tolerance
     if rule == "first":
-        path = problem.solve(y, loss, ENTRY_GRID, rows=rows, max_terms=limit)
+        path = problem.solve(y, loss, ENTRY_GRID, rows=rows, max_terms=limit, tol=tol)
     elif rule == "largest":
-        path = problem.solve(y, loss, training.fractions, rows=rows)
+        path = problem.solve(y, loss, training.fractions, rows=rows, tol=tol)
     else:
         half = replace(training, problem=problem.on_rows(rows), y=y[rows])
         try:
             path, limit = theoretical(half, rng).path, problem.n_terms
         except InputError:
             return np.empty(0, dtype=int), 0
-    leading = _ranked(path, problem.weights, by_entry=rule == "first")[:limit]
-    return path.columns[np.isin(path.originals, leading)], len(leading)
+    is_distinct = (path.columns == path.originals) & (problem.weights[path.columns] > 0)
+    leading = path.columns[is_distinct]
+    if len(leading) > limit:
+        leading = leading[_ranking(path, is_distinct, by_entry=rule == "first")[:limit]]
+    is_leading = np.zeros(len(problem.design), bool)
+    is_leading[leading] = True
+    return path.columns[is_leading[path.originals]], len(leading)
 
 
-def _ranked(path: TermPath, weights: np.ndarray, by_entry: bool) -> np.ndarray:
-    """The distinct penalised columns, by order of entry or by their largest coefficient."""
-    keep = (path.columns == path.originals) & (weights[path.columns] > 0)
-    if not keep.any():
-        return path.columns[keep]
-    sizes = np.abs([magnitudes(fit) for fit in path.coefs[:, keep]])
+def _ranking(path: TermPath, keep: np.ndarray, by_entry: bool) -> np.ndarray:
+    """The order of these columns: of entry, or by their largest coefficient."""
+    coefs = path.coefs[:, keep]
+    sizes = np.abs(coefs) if coefs.ndim == 2 else np.linalg.norm(coefs, axis=2)
     sizes *= np.bincount(path.originals)[path.columns[keep]]
     # Rounded, so that the two halves of a ratio tie, whatever the outcome's unit.
     sizes = np.where(sizes > 0, np.round(sizes / sizes.max(), 6) + 1, 0)
     entry = (sizes > 0).argmax(axis=0)
     keys = (-sizes[entry, np.arange(len(entry))], entry) if by_entry else (-sizes.max(axis=0),)
-    return path.columns[keep][np.lexsort(keys)]
+    return np.lexsort(keys)

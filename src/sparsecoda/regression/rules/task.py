@@ -9,11 +9,13 @@ from sparsecoda.regression.families import Family
 from sparsecoda.regression.spec import RegressionSpec
 from sparsecoda.resampling.splitters import Split, Splitter
 from sparsecoda.solvers.contrast.loss import Loss
-from sparsecoda.solvers.contrast.problem import ContrastProblem, TermPath
+from sparsecoda.solvers.contrast.problem import TOLERANCE, ContrastProblem, TermPath
 
 PENALTIES = 60
 # auto fits several models, and averages over penalties, so a coarser grid serves it.
 AUTO_PENALTIES = 20
+# The gap of fits that are only scored or counted. Held-out errors then keep about five digits.
+RESAMPLE_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,11 @@ class Training:
 
     def folds(self, rng: np.random.Generator) -> list[Split]:
         return self.splitter.split(self.rows, self.strata, rng)
+
+    @property
+    def resample_tolerance(self) -> float:
+        """Only Newton's method gains by a rough fit. The active set's last step is exact."""
+        return TOLERANCE if self.loss.separable and not self.problem.ridge else RESAMPLE_TOLERANCE
 
     @property
     def fractions(self) -> np.ndarray:

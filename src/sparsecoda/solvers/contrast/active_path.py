@@ -1,6 +1,8 @@
 """A lasso path by the active-set kernel, for the losses that are sums over samples."""
 
+import threading
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +21,9 @@ ENDINGS = {
     kernel.SIGMA_ZERO: term_path.SIGMA_ZERO,
     kernel.NOT_CONVERGED: term_path.NOT_CONVERGED,
 }
+# Fresh memory costs more than filling it, so the paths of one large problem use the same.
+LARGE = 2**20
+_THREAD = threading.local()
 
 
 def follow_active_set(
@@ -35,19 +40,20 @@ def follow_active_set(
     y = y[rows]
     centre = loss.offset(y)
     work = _workspace(problem, y - centre, loss, tol, max_steps)
-    kernel.load(work, problem.design, rows, np.full(2 * len(problem.design) + 1, -1))
-    coefs = np.empty((len(problem.design), len(grid)))
-    fits = np.empty((3, len(grid)))
-    steps, state = grid / (1 if relative else loss.factor), work.state[0]
-    while state["ending"] == kernel.RUNNING:
-        kernel.follow_path(work, steps, relative, max_terms, coefs, fits)
+    table = np.empty(4 << len(problem.design).bit_length(), np.int64)
+    coefs, fits = np.empty((len(problem.design), len(grid))), np.empty((3, len(grid)))
+    steps, count = grid / (1 if relative else loss.factor), 0
+    while not count:
+        count = kernel.follow_path(
+            work, problem.design, rows, table, steps, relative, max_terms, coefs, fits
+        )
 
+    state = work.state[0]
     done, largest = int(state["position"]), float(state["largest"]) * loss.factor
-    original, output = work.indices[kernel.ORIGINAL], work.indices[kernel.OUTPUT]
-    columns = np.flatnonzero(output[original] >= 0) if done else np.zeros(1, np.int64)
-    originals = original[columns]
-    coefs = coefs[output[originals], :done].T / np.bincount(originals)[originals]
-    coefs[:, 0] += centre - coefs @ work.terms[kernel.MEAN, columns]
+    columns = work.indices[kernel.CANDIDATES, :count].copy()
+    originals = work.indices[kernel.ORIGINAL].take(columns)
+    coefs = coefs.take(work.indices[kernel.OUTPUT].take(originals), axis=0)[:, :done].T
+    coefs[:, 0] += centre
     return TermPath(
         lambdas=grid[:done] * (largest if relative else 1),
         largest=largest,
@@ -61,6 +67,15 @@ def follow_active_set(
     )
 
 
+def _room(problem: "ContrastProblem", size: int) -> np.ndarray:
+    """This thread's own, for as long as the problem lives."""
+    rooms = vars(_THREAD).setdefault("rooms", WeakKeyDictionary())
+    if len(rooms.get(problem, ())) < size:
+        whole = (kernel.SAMPLE_ROWS + len(problem.design)) * padded(problem.n_samples)
+        rooms[problem] = aligned(max(size, whole))
+    return rooms[problem][:size]
+
+
 def _workspace(
     problem: "ContrastProblem", y: np.ndarray, loss: Loss, tol: float, max_steps: int | None
 ) -> kernel.Work:
@@ -69,8 +84,11 @@ def _workspace(
     # More columns than this are never independent; the rest is room for those coming in.
     independent = n_samples + problem.sums.n_rows
     capacity = min(n_columns, 2 * independent + 8 + n_unpenalised)
-    table = aligned((11 + n_columns) * padded(n_samples)).reshape(11 + n_columns, -1)
-    samples, terms = table[:11], np.zeros((9, n_columns + 3))
+    size = (kernel.SAMPLE_ROWS + n_columns) * padded(n_samples)
+    table = (aligned(size) if size < LARGE else _room(problem, size)).reshape(
+        kernel.SAMPLE_ROWS + n_columns, -1
+    )
+    samples, terms = table[: kernel.SAMPLE_ROWS], np.zeros((9, n_columns + 3))
     samples.fill(0)
     real = samples[:, :n_samples]
     real[kernel.TARGET], real[kernel.LOWER], real[kernel.UPPER] = loss.rows(y)
@@ -87,7 +105,7 @@ def _workspace(
     first["n_samples"], first["sigma_slope"] = n_samples, -1
     first["ending"] = kernel.RUNNING if sigma else kernel.SIGMA_ZERO
     return kernel.Work(
-        table[11:],
+        table[kernel.SAMPLE_ROWS :],
         samples,
         terms,
         np.empty((3, capacity + 4)),

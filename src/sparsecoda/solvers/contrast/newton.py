@@ -30,6 +30,7 @@ class Newton:
             objective.outcome,
             objective.basis,
             np.empty((2, n_dims, n_samples)),
+            np.empty((len(objective.basis) + 2, n_samples)),
             np.empty((n_dims, n_dims, n_samples)),
             work.padded_rows(np.float32, 2, n_dims),
             self._numbers,
@@ -101,6 +102,6 @@ class Newton:
             groups,
             np.zeros((rows.N_VECTORS, n_dims, size)),
             np.empty(size + 1, np.int64),
-            np.empty(size + n_dims + PANEL),
+            np.empty(size + PANEL + 3),
             *self._lasting,
         )

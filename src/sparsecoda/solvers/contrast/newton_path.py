@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from sparsecoda.solvers.contrast.problem import ContrastProblem
 
 MAX_DESCENTS = 60  # to a millionth of the first guess at the largest penalty, which is then 0
-LONGEST_STRIDE = 0.75  # between penalties; further, and far too many terms would try to enter
+STRIDE = 0.75  # between penalties; much further, and far too many terms would try to enter
+LONGEST_STRIDE = 0.68
 ON_THE_WAY = 1e-3  # the gap of fits that only lead to the next
-FOUND = 1e-7  # how closely the largest penalty is sought
+FOUND = 1e-7  # how closely the largest penalty is sought, unless all fits are rough
 BELOW = 1e-4  # of the largest penalty; any nearer, and groups are too small to have a direction
 NEARLY = 0.96  # of its bound, from which a column joins the working set
 
@@ -52,6 +53,7 @@ class NewtonPath:
         max_steps: int | None,
     ) -> None:
         self.loss, self.tol, self.weights = loss, tol, problem.weights
+        self.closely = max(FOUND, tol / 10)
         is_left_out = problem.is_left_out
         self.lasso = (1 - problem.ridge) * np.where(is_left_out, 0, problem.weights)
         self.ridge = problem.ridge * np.where(is_left_out, 0, problem.ridge_weights)
@@ -114,11 +116,11 @@ class NewtonPath:
         if norms(pulls)[self.sparse].max() <= 1e-7 * score_norm * self.work.squares.max() ** 0.5:
             return 0.0
         for _ in range(MAX_DESCENTS):
-            self._solve_at_scale(penalty, 0.0, min(self.tol, FOUND))
+            self._solve_at_scale(penalty, 0.0, min(self.tol, self.closely))
             lasso = self.lasso[self.work.columns]
             coefs = self.newton.feasible() * (lasso > 0)
             bound = np.vdot(pulls[:, self.work.columns], coefs) / (lasso @ norms(coefs) + 1e-300)
-            if bound > max(penalty, largest) * (1 + FOUND):
+            if bound > max(penalty, largest) * (1 + self.closely):
                 largest = float(bound)
                 penalty = largest * (1 - BELOW * (self.objective.n_dims > 1))
             elif largest:
@@ -128,7 +130,8 @@ class NewtonPath:
         return largest
 
     def _advance(self, penalty: float) -> _Fit:
-        stride = LONGEST_STRIDE if len(self.sparse) else 0.1
+        is_near = penalty >= LONGEST_STRIDE * min(self.recent[-1].penalty, self.largest)
+        stride = 0.1 if is_near or not len(self.sparse) else STRIDE
         while True:
             aim = max(penalty, stride * min(self.recent[-1].penalty, self.largest))
             self._extrapolate(aim)

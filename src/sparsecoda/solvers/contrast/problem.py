@@ -141,7 +141,10 @@ class ContrastProblem:
         """The linear predictor: penalties × rows, and then the loss's `coef_shape`."""
         is_whole = len(path.columns) == len(self.design)
         columns = self.design if is_whole else self.design[path.columns]
-        return (path.coefs.swapaxes(1, -1) @ columns[:, rows]).swapaxes(1, -1)
+        # One product for all penalties and classes, and not one for each penalty.
+        coefs, columns = path.coefs.swapaxes(1, -1), columns[:, rows]
+        fits = coefs.reshape(-1, len(columns)) @ columns
+        return fits.reshape(*coefs.shape[:-1], columns.shape[1]).swapaxes(1, -1)
 
     def solve(
         self,
@@ -196,7 +199,7 @@ class ContrastProblem:
             yield from follow_ridges(self.design, self.n_free, y, loss, trainings, *options)
             return
         for rows in trainings:
-            fixed = loss.fixed_for(y[rows])
+            fixed = loss.fixed_for(y[rows]) if loss.rho is None else loss
             if loss.separable and not self.ridge:
                 yield follow_active_set(
                     self, y, fixed, rows, grid, relative, max_terms, tol, max_steps
@@ -208,8 +211,10 @@ class ContrastProblem:
     @cached_property
     def _row_space(self) -> RowSpace | None:
         """Of a pure ridge whose terms are all penalised, and not yet reduced."""
+        if self.ridge < 1 or self.is_reduced:
+            return None
         weights = np.where(self.is_left_out, np.inf, self.ridge_weights)
-        if self.ridge < 1 or self.is_reduced or not weights[self.n_free :].all():
+        if not weights[self.n_free :].all():
             return None
         return RowSpace(self.design, self.n_free, weights, self.sums.dense())
 

@@ -19,6 +19,15 @@ BLOCK = 512  # terms read at once, so that the design is never copied whole
 NEGLIGIBLE = 1e-13  # an eigenvalue over the largest
 
 
+def _orthonormal(normals: np.ndarray) -> np.ndarray:
+    """A basis of these columns. Zero sums of different features are orthogonal already."""
+    if np.count_nonzero(normals) == np.count_nonzero(normals.any(axis=1)):
+        sizes = np.sqrt(np.vecdot(normals.T, normals.T))
+        return normals[:, sizes > 0] / sizes[sizes > 0]
+    basis, sizes, _ = np.linalg.svd(normals, full_matrices=False)
+    return basis[:, sizes > 1e-11 * sizes.max()]
+
+
 class RowSpace:
     def __init__(
         self, design: np.ndarray, n_free: int, ridge_weights: np.ndarray, sums: np.ndarray
@@ -27,9 +36,8 @@ class RowSpace:
         self.design, self.n_free = design, n_free
         self.terms = n_free + np.flatnonzero(ridge_weights[n_free:] < np.inf)
         self.scales = ridge_weights[self.terms, None] ** -0.5
-        self.means = design.mean(axis=1)[self.terms, None]
-        normals, sizes, _ = np.linalg.svd(sums.T[self.terms] * self.scales, full_matrices=False)
-        self.normals = normals[:, sizes > 1e-11 * sizes.max(initial=0)]
+        self.means = design.sum(axis=1)[self.terms, None] / design.shape[1]
+        self.normals = _orthonormal(sums.T[self.terms] * self.scales)
         values, columns, size = self._wide() if len(self.terms) > design.shape[1] else self._tall()
         kept = values > NEGLIGIBLE * max(values.max(initial=0), size)
         self.values = values[kept]

@@ -52,7 +52,8 @@ class WorkingSet:
         """The Lagrangian's negative gradient in every column of the design."""
         spread = np.zeros((len(score), self.design.shape[1]))
         spread[:, self.rows] = self.objective.centred(score)
-        return spread @ self.design.T - np.dot(multipliers, self.all_sums)
+        # For so few rows, BLAS is slower by a product of matrices than by one of vectors for each.
+        return np.array([self.design @ row for row in spread]) - np.dot(multipliers, self.all_sums)
 
     def originals(self, places: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """For these members, the first of them that has the same values, weight and constraints."""

@@ -18,6 +18,8 @@ NEGLIGIBLE = 1e-3
 GAP_PER_CHANGE = 0.02
 # Over-relaxation by ω limits how fast sweeps can converge. It grows while they are slower still.
 FIRST_RELAXATION, MAX_RELAXATION, RELAXATION_GROWTH = 1.25, 1.8, 0.2
+# Beyond so many features, a block's matrices are far out of the cache.
+LARGE_BLOCK = 2000
 
 
 class Rows(NamedTuple):
@@ -50,6 +52,8 @@ class Effort(NamedTuple):
     max_sweeps: int
     patience: int
     """The sweeps within which W must become feasible."""
+    factorise: bool = True
+    """Without it, log det Θ is NaN, and Θ is taken to be positive definite without proof."""
 
 
 class DualAscent:
@@ -97,7 +101,7 @@ class DualAscent:
 
         Return None if W is not feasible in time, or if W or Θ is not positive definite.
         """
-        tol, max_sweeps, patience = effort
+        tol, max_sweeps, patience, factorise = effort
         gap_per_change = GAP_PER_CHANGE
         relaxation = FIRST_RELAXATION if relax else 1.0
         last = np.inf
@@ -116,13 +120,15 @@ class DualAscent:
             stop = not left or is_too_slow(lowest, tol / gap_per_change, left)
             if stop or change * gap_per_change <= tol:
                 precision = self._precision()
-                gap = gap_of(precision, self._W, self._scratch)
+                gap = gap_of(precision, self._W, self._scratch, tol)
                 if gap <= tol or stop or change == 0:
                     break
                 gap_per_change = min(gap / change, 1e3 * gap_per_change)
             if relax and change > (relaxation - 1) ** 2 * last:
                 relaxation += RELAXATION_GROWTH * (MAX_RELAXATION - relaxation)
             last = change
+        if not factorise:
+            return Certificate(precision, np.nan, gap)
         log_det = log_det_of(precision, self._scratch)
         return None if np.isnan(log_det) else Certificate(precision, log_det, gap)
 
@@ -153,14 +159,19 @@ def log_det_of(precision: Rows, scratch: Floats) -> float:
     return log_det
 
 
-def gap_of(precision: Rows, W: Floats, scratch: Floats) -> float:
+def gap_of(precision: Rows, W: Floats, scratch: Floats, enough: float = 0.0) -> float:
     """A bound on the gap per feature, valid once Θ is known to be positive definite.
 
     With slackness exact, the gap is Σ e − log(1 + e) over the eigenvalues e of ΘW − I. That
     is at most q / (2 − 2√q), where q = Σ e² needs no factorisation and suffers no cancellation.
+    A looser bound on q needs no second matrix. It is tried first on a large block, and stands if
+    the gap is then small `enough`.
     """
-    q = abs(squared_residual(W, *precision, scratch))
-    return q / (2 - 2 * q**0.5) / len(W) if q < 1 else np.inf
+    for room in (scratch[:1], scratch) if len(W) > LARGE_BLOCK else (scratch,):
+        q = abs(squared_residual(W, *precision, room))
+        if (gap := q / (2 - 2 * q**0.5) / len(W) if q < 1 else np.inf) <= enough:
+            break
+    return gap
 
 
 def is_too_slow(lowest: list[float], goal: float, sweeps_left: int) -> bool:

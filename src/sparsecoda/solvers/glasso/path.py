@@ -71,9 +71,11 @@ class GlassoSolver:
         weights: Floats | None = None,
         tol: float = 1e-10,
         max_iter: int = MAX_SWEEPS,
+        *,
+        factorise: bool = True,
     ) -> None:
         self._blocks = BlockSolver(S, weights)
-        self._effort = Effort(tol, max_iter, PATIENCE)
+        self._effort = Effort(tol, max_iter, PATIENCE, factorise)
         order, links = np.empty(len(S), np.int64), np.empty(len(S))
         spanning_order(self._blocks.S, self._blocks.weights, order, links)
         # Backwards, the most tightly linked features come last, which spares a tenth of the sweeps.

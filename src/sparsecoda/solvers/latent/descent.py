@@ -24,7 +24,8 @@ LEAST_SHARE = 1e-6
 MAX_SWEEPS = 60
 # A target that is still infeasible after this many sweeps is given up for a nearer one.
 PATIENCE = 3
-MAX_RISES = 2
+MAX_RISES = 5
+MAX_WAIT = 45
 # Pairs within this share of a link are kept in one block, so that the gap may move them.
 MARGIN = 5e-3
 SETTLED = 1e-6
@@ -47,8 +48,10 @@ class Iterate(NamedTuple):
         return ours.objective > theirs.objective + self.error + other.error + rounding
 
 
-def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) -> Solution:
-    """Iterate until the gap is within `tol`, or progress stalls.
+def descend(
+    problem: LatentProblem, start: Solution, tol: float, certify: bool, longest: float = 1.0
+) -> Solution:
+    """Iterate until the gap is within `tol`, or progress stalls. No step exceeds `longest`.
 
     Without `certify`, the squared residual stands in for the gap.
     """
@@ -57,9 +60,9 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
         return start._replace(gap=np.inf)
     current, p = best, len(problem.S.dense)
     mixer = AndersonMixer[LowRank](DEPTH)
-    step, share, rises, check_below = 1.0, INNER_SHARE, 0, 0.8 * tol
+    step, share, rises, check_below = longest, INNER_SHARE, 0, 0.8 * tol
     # Waiting is worth more for large p, where the alternative's steps are dearer.
-    patience = steps_left = 15 + p // 6
+    patience = steps_left = min(15 + p // 6, MAX_WAIT)
     milestone, has_gained = np.inf, False
     while steps_left:
         solution = current.solution
@@ -90,7 +93,7 @@ def descend(problem: LatentProblem, start: Solution, tol: float, certify: bool) 
         trial = _fit(problem, removed, members, solution, share * squares * step**2, PATIENCE)
         if trial is not None and not trial.is_worse_than(best):
             best = current = trial
-            step, rises, has_gained = min(1.5 * step, 1.0), 0, True
+            step, rises, has_gained = min(1.5 * step, longest), 0, True
         elif trial is not None and rises < MAX_RISES:
             # It still tells the mixer where not to go.
             current, rises, share = trial, rises + 1, max(share / 3, LEAST_SHARE)

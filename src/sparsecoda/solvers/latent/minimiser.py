@@ -11,6 +11,9 @@ from sparsecoda.solvers.latent.splitting import split
 
 # A search for a rank goes to and fro between values of μ.
 REMEMBERED = 3
+# Where μ is large, a few edges turn the factors a long way, and whole steps overshoot. Shorter ones
+# are tried where splitting is dear, which is beyond so many features.
+STEPS, MANY_FEATURES = (1.0, 0.3, 0.15, 0.07), 150
 
 
 class LatentMinimiser:
@@ -30,7 +33,9 @@ class LatentMinimiser:
         if near and problem.lam <= near.lam and 0.8 < problem.mu / near.mu < 1.25:
             solution = solution._replace(gap=np.inf)
         else:
-            solution = descend(problem, solution, tol, certify)
+            for longest in STEPS if len(self.S.dense) > MANY_FEATURES else STEPS[:1]:
+                if (solution := descend(problem, solution, tol, certify, longest)).gap <= tol:
+                    break
             self._stalled = problem if solution.gap > tol else None
         if solution.gap > tol:
             solution = split(problem, solution, tol, self._max_iter)
