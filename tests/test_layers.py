@@ -13,7 +13,7 @@ from sparsecoda.regression import rules as regression_rules
 from sparsecoda.solvers.contrast import losses
 
 PACKAGE = Path(sparsecoda.__file__).parent
-BASE = {"catalogue", "errors", "notes", "options", "extras"}
+BASE = {"catalogue", "errors", "notes", "options", "extras", "memory"}
 TOOLS = {"study", "resampling", "parallel", "solvers"}
 RESULTS = {"study", "regression", "network", "alignment", "analysis"}
 FRONT_END = RESULTS | {

@@ -11,6 +11,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sparsecoda.memory import LINE as LINE
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
@@ -25,8 +27,6 @@ OPTIONS: dict[str, Any] = {
 # the run that compiles it calls another copy than later runs do, and rounds differently.
 INLINED: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 subroutine = njit(**INLINED)
-
-LINE = 8  # numbers in a cache line
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -53,10 +53,3 @@ def _fingerprint(file: Path) -> str:
 def padded(n_values: int) -> int:
     """The length of a row that holds this many values in whole cache lines."""
     return -(-n_values // LINE) * LINE
-
-
-def aligned(size: int) -> Floats:
-    """An empty array that starts on a cache line, so that no vector load straddles two."""
-    memory = np.empty(size + LINE - 1)
-    start = -memory.ctypes.data // memory.itemsize % LINE
-    return memory[start : start + size]

@@ -43,6 +43,7 @@ RUNNING, COMPLETE, ENOUGH_TERMS, SIGMA_ZERO, NOT_CONVERGED = range(5)
 
 STIFFNESS = 1e4  # κ over the largest squared column norm: each step shrinks Cθ this much
 UNREAD = 1e300
+LIKELY_STRAY = 2.0  # in standard deviations of a random column's
 BLOCK = 24  # columns that enter the factor together
 PANEL = 32  # rows of the factor that stay in a core's own cache
 NO_ENTRY = 1e150  # a penalty at which no column enters
@@ -291,7 +292,8 @@ def _price(w: Work, penalty: float) -> int:
 
     The score is a multiple of the last one, plus a remainder. A correlation strays from that
     multiple by at most the column's norm times the remainder's, so many columns are cleared without
-    being read.
+    being read. Few stray nearly that far, so a first look is at the columns that are likely to
+    violate. Only if none does are all read that may.
     """
     terms, listed, score = w.terms, w.indices[CANDIDATES], w.samples[SCORE]
     multipliers, state, last = w.sums[MULTIPLIER], w.state[0], w.samples[PRICED_SCORE]
@@ -306,26 +308,31 @@ def _price(w: Work, penalty: float) -> int:
     for j in range(0 if has_one else len(w.columns)):
         terms[SHARE, j] = _along_sums(w, j, multipliers)
     multiplier = multipliers[0] if has_one else 1.0
-    for j in range(len(w.columns)):
-        terms[CORRELATION, j] = correlation = multiple * terms[CORRELATION, j]
-        terms[STRAY, j] = stray = multiple * terms[STRAY, j] + moved * terms[NORM, j]
-        reach = abs(correlation - terms[SHARE, j] * multiplier) + stray
-        doubt[j] = reach - penalty * terms[WEIGHT, j] if terms[SIGN, j] == 0 else 0.0
-    doubtful = np.int64(0)
-    for j in range(len(w.columns)):
-        listed[uint64(doubtful)] = j
-        doubtful += doubt[j] > 0
-    correlate(w.columns, listed, doubtful, score, terms[VIOLATION])
-    state.effort += len(score) * doubtful
-    count, bound = 0, penalty * (1 + state.tol / 4)
-    for a in range(doubtful):
-        at = uint64(listed[a])
-        terms[CORRELATION, at], terms[STRAY, at] = terms[VIOLATION, a], 0.0
-        pull = abs(terms[VIOLATION, a] - terms[SHARE, at] * multiplier)
-        if pull > bound * terms[WEIGHT, at]:
-            listed[count], terms[VIOLATION, count] = at, pull / terms[WEIGHT, at]
-            count += 1
-    return count
+    likely, bound = LIKELY_STRAY / math.sqrt(len(score)), penalty * (1 + state.tol / 4)
+    share = likely if likely < 0.25 else 1.0
+    while True:
+        for j in range(len(w.columns)):
+            terms[CORRELATION, j] = correlation = multiple * terms[CORRELATION, j]
+            terms[STRAY, j] = stray = multiple * terms[STRAY, j] + moved * terms[NORM, j]
+            reach = abs(correlation - terms[SHARE, j] * multiplier) + share * stray
+            doubt[j] = reach - penalty * terms[WEIGHT, j] if terms[SIGN, j] == 0 else 0.0
+        doubtful = np.int64(0)
+        for j in range(len(w.columns)):
+            listed[uint64(doubtful)] = j
+            doubtful += doubt[j] > 0
+        correlate(w.columns, listed, doubtful, score, terms[VIOLATION])
+        state.effort += len(score) * doubtful
+        count = 0
+        for a in range(doubtful):
+            at = uint64(listed[a])
+            terms[CORRELATION, at], terms[STRAY, at] = terms[VIOLATION, a], 0.0
+            pull = abs(terms[VIOLATION, a] - terms[SHARE, at] * multiplier)
+            if pull > bound * terms[WEIGHT, at]:
+                listed[count], terms[VIOLATION, count] = at, pull / terms[WEIGHT, at]
+                count += 1
+        if count or share == 1:
+            return count
+        multiple, moved, share = 1.0, 0.0, 1.0
 
 
 @inner

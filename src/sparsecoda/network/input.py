@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sparsecoda.memory import recycled
 from sparsecoda.notes import Note
 
 # As a share of the usual variance: less than this is rounding.
@@ -104,7 +105,8 @@ class NetworkInput:
     def matrix(self, rows: np.ndarray | None = None) -> np.ndarray:
         """S, of all samples or of some. A feature that is constant there gets no correlation."""
         root = self.root(rows)
-        S = root.T @ root
+        size = root.shape[1]
+        S = np.matmul(root.T, root, out=recycled(size * size).reshape(size, size))
         variances = np.where(S.diagonal() > 0, S.diagonal(), self.variances)
         np.fill_diagonal(S, 1 if self.correlation else variances)
         return S.clip(-1, 1, out=S) if self.correlation else S

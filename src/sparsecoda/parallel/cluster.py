@@ -20,6 +20,7 @@ import dask
 from distributed import Client, Future, KilledWorker, Security, as_completed, comm
 
 from sparsecoda.errors import InputError
+from sparsecoda.memory import recycling
 from sparsecoda.parallel.workers import Item, Progress, Shared, Value, Workers, one_blas_thread
 
 CONNECT_SECONDS = 5
@@ -175,4 +176,5 @@ def _run_batch(work: bytes, parcels: dict[int, list[bytearray]], places: list[Pl
     task, items = pickle.loads(work)
     outline, *arrays = (parcels[number][position] for number, position in places)
     shared = pickle.loads(outline, buffers=arrays)
-    return [one_blas_thread.run(task, shared, item) for item in items]
+    with recycling([]):
+        return [one_blas_thread.run(task, shared, item) for item in items]

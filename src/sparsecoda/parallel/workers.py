@@ -1,14 +1,17 @@
 """The one parallel map, through which folds, subsamples and null draws all go."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import ThreadpoolController
+
+from sparsecoda.memory import recycling
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -50,10 +53,17 @@ class Workers:
             is_worth_it = LEAST_BYTES <= bytes_each < TASK_BYTES
             jobs = min(cpu_count(), int(TASK_BYTES / bytes_each)) if is_worth_it else 1
         parallel = Parallel(jobs, backend="threading", return_as="generator")
-        values = []
-        for value in parallel(delayed(one_blas_thread.run)(task, shared, item) for item in items):
+        values, free = [], defaultdict[int, list[Any]](list)
+
+        def run(item: Item) -> Value:
+            with recycling(free[threading.get_ident()]):
+                return one_blas_thread.run(task, shared, item)
+
+        for value in parallel(map(delayed(run), items)):
             values.append(value)
             self.report(step, len(values), len(items))
+        for arrays in free.values():
+            arrays.clear()
         return values
 
     def report(self, step: str, done: int, total: int) -> None:

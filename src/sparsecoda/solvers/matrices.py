@@ -9,7 +9,8 @@ import numpy as np
 from scipy.linalg import blas
 from scipy.sparse import csr_array
 
-from sparsecoda.kernels import LINE, Floats, Ints, aligned, padded
+from sparsecoda.kernels import LINE, Floats, Ints, padded
+from sparsecoda.memory import aligned, recycled
 from sparsecoda.solvers.cholesky import log_det_in_place
 
 
@@ -71,7 +72,7 @@ class BlockDiagonal:
         size = start + sum(len(one) * row_length(len(one)) for one in members)
         if spare is None or len(spare) < size:
             # Where memory is handed on, leave room to grow. That is free until it is written to.
-            spare = aligned(size if spare is None else 2 * size)
+            spare = recycled(size) if spare is None else aligned(2 * size)
         self.memory, self.packed = spare, spare[:size]
         self.rest = self.packed[:n_features]
         """The diagonal entries of features in no block. The others' are not used."""

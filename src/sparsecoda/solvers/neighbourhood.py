@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
-from sparsecoda.kernels import Floats, aligned
+from sparsecoda.kernels import Floats
 from sparsecoda.kernels.dual_sweep import sweep
 from sparsecoda.kernels.lasso_gaps import lasso_gaps
+from sparsecoda.memory import aligned
 from sparsecoda.solvers.glasso.dual_ascent import Rows
 from sparsecoda.solvers.matrices import row_length, square_csr
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 
 from sparsecoda.errors import InputError, count_of
+from sparsecoda.memory import row_blocks
 from sparsecoda.notes import Note
 from sparsecoda.study.columns import find_column
 from sparsecoda.study.covariates import CovariateCoding
@@ -132,7 +133,8 @@ class Cohort:
         assert self.present is not None
         # Narrow sums are several times as fast.
         narrowest = np.min_scalar_type(len(rows))
-        return self.present[rows].view(np.uint8).sum(axis=0, dtype=narrowest).astype(int)
+        blocks = (self.present[some] for some in row_blocks(rows, self.present.shape[1]))
+        return reduce(np.add, (one.view(np.uint8).sum(0, narrowest) for one in blocks)).astype(int)
 
     @cached_property
     def apparent_depth(self) -> np.ndarray:

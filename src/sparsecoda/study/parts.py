@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from sparsecoda.errors import InputError, count_of, name_some
+from sparsecoda.memory import row_blocks
 from sparsecoda.notes import Note
 from sparsecoda.study.dataset import Dataset
 from sparsecoda.study.samples import SampleFilter
@@ -52,10 +53,9 @@ class Aligned:
         unnamed = f"The table '{data.name}'" if is_further else "The table"
         title = data.sources.get("table", {}).get("path", unnamed)
         rows, columns = data.samples.get_indexer(samples), data.features.argsort()
-        values, features = (
-            data.matrix[rows.clip(min=0)][:, columns].toarray(),
-            data.features[columns],
-        )
+        values, features = np.empty((len(rows), len(columns))), data.features[columns]
+        for some in row_blocks(np.arange(len(rows)), len(columns)):
+            values[some] = data.matrix[rows[some].clip(min=0)].toarray()[:, columns]
         values[rows < 0] = 0
         has_counts = data.is_composition and spec.transform != "none"
         if has_counts:

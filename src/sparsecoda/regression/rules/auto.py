@@ -26,7 +26,7 @@ def inner_folds(training: Training, rng: np.random.Generator) -> list[Split]:
 def sparse_fit(training: Training, folds: list[Split]) -> Selection:
     """The lasso in the middle of its plausible penalties, which is steadier than at the best."""
     # The weakest penalties take longest, and are followed only if the error may still be falling.
-    tried, max_terms = training.fractions[:EARLY_PENALTIES], EARLY_TERMS
+    tried, max_terms = training.fractions[:EARLY_PENALTIES], max(EARLY_TERMS, len(training.y) // 4)
     while (curve := cross_validate(training, folds, tried, max_terms)).errors is not None:
         errors = curve.errors[0]
         if curve.ending == ENOUGH_TERMS and not _is_overfitted(training, errors):

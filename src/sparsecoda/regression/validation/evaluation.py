@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparsecoda.memory import row_blocks
 from sparsecoda.regression.markers.panel import fit_panel
 from sparsecoda.regression.model import Model, fit_model
 from sparsecoda.regression.shapes import nonzero
@@ -43,7 +44,10 @@ def fit_and_predict(
 
 def _linear(target: Target, model: Model, test: np.ndarray) -> np.ndarray:
     rows, cohort = target.outcome.rows[test], target.regressors.cohort
-    linear = model.contrast.linear(cohort.counts[rows], cohort.covariates[rows])
+    blocks = row_blocks(rows, cohort.counts.shape[1])
+    linear = np.concatenate(
+        [model.contrast.linear(cohort.counts[some], cohort.covariates[some]) for some in blocks]
+    )
     return target.regressors.centred(linear, rows)
 
 

@@ -1,13 +1,12 @@
 """A lasso path by the active-set kernel, for the losses that are sums over samples."""
 
-import threading
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sparsecoda.kernels import active_set as kernel
-from sparsecoda.kernels import aligned, padded
+from sparsecoda.kernels import padded
+from sparsecoda.memory import aligned, recycled
 from sparsecoda.solvers.contrast import term_path
 from sparsecoda.solvers.contrast.loss import Loss
 from sparsecoda.solvers.contrast.term_path import TermPath
@@ -21,9 +20,6 @@ ENDINGS = {
     kernel.SIGMA_ZERO: term_path.SIGMA_ZERO,
     kernel.NOT_CONVERGED: term_path.NOT_CONVERGED,
 }
-# Fresh memory costs more than filling it, so the paths of one large problem use the same.
-LARGE = 2**20
-_THREAD = threading.local()
 
 
 def follow_active_set(
@@ -67,15 +63,6 @@ def follow_active_set(
     )
 
 
-def _room(problem: "ContrastProblem", size: int) -> np.ndarray:
-    """This thread's own, for as long as the problem lives."""
-    rooms = vars(_THREAD).setdefault("rooms", WeakKeyDictionary())
-    if len(rooms.get(problem, ())) < size:
-        whole = (kernel.SAMPLE_ROWS + len(problem.design)) * padded(problem.n_samples)
-        rooms[problem] = aligned(max(size, whole))
-    return rooms[problem][:size]
-
-
 def _workspace(
     problem: "ContrastProblem", y: np.ndarray, loss: Loss, tol: float, max_steps: int | None
 ) -> kernel.Work:
@@ -85,9 +72,9 @@ def _workspace(
     independent = n_samples + problem.sums.n_rows
     capacity = min(n_columns, 2 * independent + 8 + n_unpenalised)
     size = (kernel.SAMPLE_ROWS + n_columns) * padded(n_samples)
-    table = (aligned(size) if size < LARGE else _room(problem, size)).reshape(
-        kernel.SAMPLE_ROWS + n_columns, -1
-    )
+    # As much as all rows would need, so that the same memory serves the folds and the final fit.
+    room = recycled(size * padded(max(n_samples, problem.n_samples)) // padded(n_samples))
+    table = room[:size].reshape(kernel.SAMPLE_ROWS + n_columns, -1)
     samples, terms = table[: kernel.SAMPLE_ROWS], np.zeros((9, n_columns + 3))
     samples.fill(0)
     real = samples[:, :n_samples]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sparsecoda.kernels.clade_sums import add_up_leaves
+from sparsecoda.memory import recycled
 from sparsecoda.solvers.contrast.active_path import follow_active_set
 from sparsecoda.solvers.contrast.constraints import Sums
 from sparsecoda.solvers.contrast.loss import Loss
@@ -86,7 +87,8 @@ class ContrastProblem:
         """For an X of this shape. The caller writes `terms`, and so need never hold X as well."""
         n_samples, n_features = shape
         n_free = 1 if covariates is None else 1 + covariates.shape[1]
-        design = np.empty((n_free + (n_features if tree is None else tree.shape[1]), n_samples))
+        n_columns = n_free + (n_features if tree is None else tree.shape[1])
+        design = recycled(n_columns * n_samples).reshape(n_columns, n_samples)
         design[0] = 1
         if covariates is not None:
             design[1:n_free] = covariates.T

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sparsecoda.kernels import aligned
+from sparsecoda.memory import aligned
 from sparsecoda.solvers.contrast.objective import Objective
 
 SHORTS_IN_LINE, LARGEST_SHORT = 32, 32767

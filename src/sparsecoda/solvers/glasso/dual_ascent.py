@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from sparsecoda.kernels import Floats, Ints, aligned
+from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.blocks import extrapolate_lassos, start_lassos
 from sparsecoda.kernels.certificate import eliminate_sparse_rows, squared_residual, symmetrise
 from sparsecoda.kernels.dual_sweep import sweep
+from sparsecoda.memory import aligned, recycled
 from sparsecoda.solvers.cholesky import log_det_in_place
 from sparsecoda.solvers.matrices import row_length
 
@@ -64,7 +65,8 @@ class DualAscent:
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self._matrices = [aligned(capacity * row_length(capacity)) for _ in range(3)]
+        size = capacity * row_length(capacity)
+        self._matrices = [recycled(size), aligned(size), aligned(size)]
         self._ones = np.ones((1, row_length(capacity)))
         self._betas, self._spare = (Rows.with_room(capacity, capacity**2) for _ in range(2))
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsecoda.kernels import Floats, Ints, aligned
+from sparsecoda.kernels import Floats, Ints
 from sparsecoda.kernels.blocks import take_block
 from sparsecoda.kernels.certificate import symmetrise
 from sparsecoda.kernels.joint_sweep import joint_sweep
+from sparsecoda.memory import aligned
 from sparsecoda.solvers.glasso.dual_ascent import (
     FIRST_RELAXATION,
     GAP_PER_CHANGE,
