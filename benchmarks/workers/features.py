@@ -83,10 +83,11 @@ def result(data, folder, step):
 def run(timed, feature, options, n_samples, n_features):
     """The yardstick is one SVD of the table, or for networks one eigendecomposition of S."""
     options, prepare = json.loads(str(options)), globals()[str(feature)]
-    data = study(n_samples, n_features, options.pop("graph", "chain"), options.pop("visits", 1))
+    design = options.pop("graph", "chain"), options.pop("visits", 1)
+    data, small = study(n_samples, n_features, *design), study(60, 60, *design)
     with tempfile.TemporaryDirectory() as folder:
-        coda.analyze(study(40, 12), outcome="glucose", permutations=1)
-        timed(prepare(data, Path(folder), **options), warm_up=lambda: None)
+        warm_up = prepare(small, Path(folder, "small"), **options)
+        timed(prepare(data, Path(folder), **options), warm_up=warm_up)
     X = coda.clr(data.counts).to_numpy()
     is_square = options.get("name", feature) in NETWORKS
     matrix, decompose = (X.T @ X, np.linalg.eigh) if is_square else (X, np.linalg.svdvals)

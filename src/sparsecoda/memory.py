@@ -1,5 +1,6 @@
 """Large arrays without fresh memory: a fresh page costs more than filling it does."""
 
+import ctypes
 import threading
 import weakref
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-LINE = 8  # numbers in a cache line
+LINE_BYTES = 64
 LARGE = 2**20
 # The next fold's array may be a little larger. Room that is never written to takes no memory.
 HEADROOM, MOST_WASTED = 1.1, 1.6
@@ -22,8 +23,8 @@ _POOL = _Pool()
 
 def aligned(size: int) -> np.ndarray:
     """An empty array that starts on a cache line, so that no vector load straddles two."""
-    memory = np.empty(size + LINE - 1)
-    start = -memory.ctypes.data // memory.itemsize % LINE
+    memory = np.empty(size + LINE_BYTES // 8 - 1)
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(memory.data)) % LINE_BYTES // 8
     return memory[start : start + size]
 
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from studies import planted, random_counts
 
 import sparsecoda as coda
 from sparsecoda.datasets import designs
@@ -186,3 +187,14 @@ def test_a_screen_of_noise_claims_nothing_and_names_what_follows_a_factor():
     for name, column in study.metadata.select_dtypes("number").items():
         largest = scores.corrwith(column.reset_index(drop=True)).abs().max()
         assert tasks.loc[name, "m"] == pytest.approx(largest)
+
+
+def test_a_batch_is_scored_fairly_when_every_subject_is_in_every_batch():
+    subjects = np.arange(180) // 3
+    counts = random_counts(0, n=180, subjects=subjects)
+    metadata = pd.DataFrame({"subject": subjects, "run": np.tile(list("abc"), 60)}, counts.index)
+    metadata["y"] = planted(counts)
+    metadata["own"] = np.random.default_rng(0).normal(size=60)[subjects]
+    options = {"metadata": metadata, "group": "subject", "batch": "run", "repeats": 1, "jobs": 1}
+    assert (coda.fit_regression(counts, "y", **options).transfer["score"] > 0.7).sum() == 3
+    assert (coda.fit_regression(counts, "own", **options).transfer["score"] < 0.1).sum() == 3

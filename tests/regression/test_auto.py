@@ -132,6 +132,7 @@ def test_ending_the_folds_of_an_overfitted_lasso_changes_no_model(n_effects, mon
     y = np.asarray(logs_of(counts)) @ effects + noise(1, counts)
     whole = coda.fit_regression(counts, y, **QUICK).analysis.regressions[0]
     monkeypatch.setattr(auto, "EARLY_TERMS", 25)
+    monkeypatch.setattr(auto, "EARLY_SHARE", 0)
     early = coda.fit_regression(counts, y, **QUICK).analysis.regressions[0]
     pd.testing.assert_frame_equal(early.predictions, whole.predictions)
     pd.testing.assert_frame_equal(early.coefficients, whole.coefficients)

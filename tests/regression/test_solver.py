@@ -10,8 +10,9 @@ from regression.oracles import CLASSES, NUMERIC, cvxpy_optimum, objective, rando
 import sparsecoda as coda
 from sparsecoda.kernels import active_set
 from sparsecoda.regression.terms.clades import Clades
+from sparsecoda.solvers.contrast.design import default_fractions
 from sparsecoda.solvers.contrast.losses import make_loss
-from sparsecoda.solvers.contrast.problem import ContrastProblem, default_fractions
+from sparsecoda.solvers.contrast.problem import ContrastProblem
 
 seeds = st.integers(0, 2**32 - 1)
 

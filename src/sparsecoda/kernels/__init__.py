@@ -11,8 +11,6 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sparsecoda.memory import LINE as LINE
-
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
@@ -27,6 +25,8 @@ OPTIONS: dict[str, Any] = {
 # the run that compiles it calls another copy than later runs do, and rounds differently.
 INLINED: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 subroutine = njit(**INLINED)
+
+LINE = 8  # numbers in a cache line
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:

@@ -63,24 +63,38 @@ def extrapolate_dual(
 ) -> None:
     """Go on from two packed matrices by `ahead` times their difference, and clip W to the box."""
     m, width = W.shape
-    blocks, places = np.empty((2, m), np.int64), np.empty((2, m), np.int64)
+    # Blocks only gain features, so most neighbours here were neighbours there, and copy as runs.
+    runs, n_runs = np.empty((5, m + 1), np.int64), 0
     for b in range(m):
-        blocks[0, b], places[0, b] = where[0, features[b]], where[1, features[b]]
-        blocks[1, b], places[1, b] = older_where[0, features[b]], older_where[1, features[b]]
+        block, shift = where[0, features[b]], where[1, features[b]] - b
+        older_block, older_shift = older_where[0, features[b]], older_where[1, features[b]] - b
+        last = max(n_runs - 1, 0)
+        is_same = runs[1, last] == block and runs[2, last] == shift and runs[3, last] == older_block
+        if not (b and is_same and runs[4, last] == older_shift):
+            runs[0, n_runs], runs[1, n_runs], runs[2, n_runs] = b, block, shift
+            runs[3, n_runs], runs[4, n_runs] = older_block, older_shift
+            n_runs += 1
+    runs[0, n_runs] = m
     for a in range(m):
-        mine, start = blocks[0, a], where[2, features[a]]
-        older_mine, older_start = blocks[1, a], older_where[2, features[a]]
-        for b in range(m):
-            last = packed[np.uint64(start + places[0, b])] if blocks[0, b] == mine else 0.0
-            is_shared = blocks[1, b] == older_mine
-            before = older[np.uint64(older_start + places[1, b])] if is_shared else 0.0
-            W[a, b] = last + ahead * (last - before)
+        mine, start = where[0, features[a]], where[2, features[a]]
+        older_mine, older_start = older_where[0, features[a]], older_where[2, features[a]]
+        for b in range(width):
+            W[a, b] = 0.0
+        for run in range(n_runs):
+            first, stop = np.uint64(runs[0, run]), np.uint64(runs[0, run + 1])
+            if runs[1, run] == mine:
+                at = np.uint64(start + runs[2, run])
+                if runs[3, run] == older_mine:
+                    older_at = np.uint64(older_start + runs[4, run])
+                    for b in range(first, stop):
+                        W[a, b] = packed[at + b] + ahead * (packed[at + b] - older[older_at + b])
+                else:
+                    for b in range(first, stop):
+                        W[a, b] = (1 + ahead) * packed[at + b]
         wa = a if len(weights) > 1 else 0
         for b in range(m):
             edge = lam * weights[wa, b]
             W[a, b] = min(max(W[a, b], S[a, b] - edge), S[a, b] + edge)
-        for b in range(m, width):
-            W[a, b] = 0.0
 
 
 @kernel
@@ -135,6 +149,15 @@ def start_lassos(
         for entry in range(starts[a], count):
             betas[entry] *= -schur[a]
         starts[a + 1] = count
+
+
+@kernel
+def lay_out_rows(sizes: Ints, variances: Floats, starts: Ints, index: Ints, theta: Floats) -> None:
+    """Where rows of these sizes start, with each one's first entry that of a feature alone."""
+    starts[0] = 0
+    for j in range(len(sizes)):
+        index[starts[j]], theta[starts[j]] = j, 1 / variances[j]
+        starts[j + 1] = starts[j] + sizes[j]
 
 
 @kernel

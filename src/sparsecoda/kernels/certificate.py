@@ -85,21 +85,30 @@ def squared_residual(W: Floats, starts: Ints, index: Ints, values: Floats, E: Fl
 
 @kernel
 def eliminate_sparse_rows(
-    starts: Ints, index: Ints, values: Floats, place: Ints, A: Floats
+    starts: Ints, index: Ints, values: Floats, A: Floats
 ) -> tuple[int, float]:
-    """Start a Cholesky factorisation of Θ, with row j at `place[j]`, while its rows are sparse.
+    """Start a Cholesky factorisation of Θ, from its sparsest rows, while they are sparse.
 
     Return how many rows were eliminated, and the sum of the logs of their pivots (NaN if Θ is
     not positive definite). The Schur complement is left in the upper triangle of A's last rows.
     """
     m = len(A)
+    place, filled = np.empty(m, np.int64), np.empty(m + 2, np.int64)
+    for size in range(m + 2):
+        filled[size] = 0
+    for j in range(m):
+        filled[starts[j + 1] - starts[j] + 1] += 1
+    for size in range(m):
+        filled[size + 1] += filled[size]
+    for j in range(m):
+        place[j] = filled[starts[j + 1] - starts[j]]
+        filled[starts[j + 1] - starts[j]] += 1
     for j in range(m):
         row = place[j]
         for i in range(m):
             A[row, i] = 0.0
         for a in range(starts[j], starts[j + 1]):
             A[row, place[index[a]]] = values[a]
-    filled = np.empty(m + 1, np.int64)
     entries = np.empty(m + 1)
     log_det = 0.0
     for j in range(m):

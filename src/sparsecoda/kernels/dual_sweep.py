@@ -221,7 +221,7 @@ def sweep(
             k = kept
 
             # column = Wβ, four rows at a time.
-            for i in range(width):
+            for i in range(0 if k else width):
                 column[i] = 0.0
             for a in range(0, k, 4):
                 a1, a2, a3 = min(a + 1, k - 1), min(a + 2, k - 1), min(a + 3, k - 1)
@@ -229,7 +229,8 @@ def sweep(
                 b0, b1 = beta[a], beta[a1] * (a1 > a)
                 b2, b3 = beta[a2] * (a2 > a1), beta[a3] * (a3 > a2)
                 for i in range(width):
-                    column[i] += b0 * W[r0, i] + b1 * W[r1, i] + b2 * W[r2, i] + b3 * W[r3, i]
+                    part = b0 * W[r0, i] + b1 * W[r1, i] + b2 * W[r2, i] + b3 * W[r3, i]
+                    column[i] = column[i] + part if a else part
             for a in range(k):
                 node = np.uint64(active[a])
                 edge = lam * weights[wj, node]

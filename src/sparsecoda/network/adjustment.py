@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from sparsecoda.solvers.span import span
+
 # A feature whose log count follows log depth to within this share needs no curve of its own.
 MAX_FLATTENING = 0.2
 # g holds a factor if this share of the rare features fall as it rises, with this t value and size.
@@ -12,13 +14,8 @@ def orthonormal_basis(*columns: np.ndarray) -> np.ndarray:
     """A basis of the constant and these columns, whatever their units and however collinear."""
     design = np.column_stack(columns)
     centred = design - design.mean(axis=0)
-    sizes = np.linalg.norm(centred, axis=0)
-    varies = sizes > 1e-12 * np.linalg.norm(design, axis=0)
-    design = np.column_stack(
-        [np.full(len(design), len(design) ** -0.5), centred[:, varies] / sizes[varies]]
-    )
-    left, singular, _ = np.linalg.svd(design, full_matrices=False)
-    return left[:, singular > 1e-8]
+    varies = np.linalg.norm(centred, axis=0) > 1e-12 * np.linalg.norm(design, axis=0)
+    return span(np.column_stack([np.ones(len(design)), centred[:, varies]]))
 
 
 def residuals(table: np.ndarray, basis: np.ndarray) -> np.ndarray:

@@ -10,9 +10,11 @@ import importlib.metadata
 import logging
 import math
 import pickle
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import Any
 from uuid import uuid4
 
@@ -30,9 +32,28 @@ WAITING = "Waiting for a worker"
 LARGE_BYTES = 2**14
 # Enough batches to even out the load, also for workers that join late.
 MIN_BATCHES, BATCHES_PER_THREAD = 100, 8
+# A batch costs the scheduler some milliseconds, so it should take far longer than that.
+LEAST_SECONDS = 0.25
 
 Place = tuple[int, int]
 """A parcel's number, and a position in it."""
+
+
+class _Outline:
+    """What a step's tasks share, but for its large arrays.
+
+    A worker opens it once, so all its batches have what any of them has worked out from it.
+    """
+
+    def __init__(self, pickled: bytes) -> None:
+        self._pickled, self._opened = pickled, list[Any]()
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return _Outline, (self._pickled,)
+
+    def opened(self, arrays: list[bytearray]) -> Any:
+        self._opened = self._opened or [pickle.loads(self._pickled, buffers=arrays)]
+        return self._opened[0]
 
 
 class ClusterWorkers(Workers):
@@ -55,30 +76,46 @@ class ClusterWorkers(Workers):
         if not len(items):
             return []
         self.report(step, 0, len(items))
-        places = self._upload(shared)
+        outline, places = self._upload(shared)
         parcels = {number: self._parcels[number] for number, _ in places}
-        threads = [name for name, count in self._client.nthreads().items() for _ in range(count)]
+        threads = [name for name, own in self._client.nthreads().items() for _ in range(own)]
+        name, values = _unique(task.__name__), dict[int, list[Value]]()
         size = math.ceil(len(items) / max(MIN_BATCHES, BATCHES_PER_THREAD * len(threads)))
-        starts, name, batches = range(0, len(items), size), _unique(task.__name__), []
-        # Dask spreads many tasks by itself, but leaves a few with the worker that has their data.
-        few = len(starts) <= 2 * len(threads)
-        for number, start in enumerate(starts):
-            work = pickle.dumps((task, items[start : start + size]))
-            near = {"workers": [threads[number % len(threads)]]} if few else {}
-            options = {"key": (name, number), "allow_other_workers": few, **near}
-            batches.append(self._client.submit(_run_batch, work, parcels, places, **options))
-        values, done = {}, 0
-        for batch, result in as_completed(batches, loop=self._client.loop, with_results=True):
+        numbers, n_threads = count(), max(len(threads), 1)
+
+        def submit(first: int, stop: int, size: int) -> list[Future]:
+            starts, batches = range(first, stop, size), []
+            # Dask spreads many tasks by itself, but leaves a few where their data is.
+            few = len(starts) <= 2 * len(threads)
+            for start in starts:
+                work = pickle.dumps((task, start, items[start : min(start + size, stop)]))
+                near = {"workers": [threads[next(numbers) % len(threads)]]} if few else {}
+                options = {"key": (name, start), "allow_other_workers": few, **near}
+                batches.append(
+                    self._client.submit(_run_batch, work, outline, parcels, places, **options)
+                )
+            return batches
+
+        # The first batches show how long an item takes, and so how large the others should be.
+        sent = min(size * 2 * n_threads, len(items))
+        running = as_completed(submit(0, sent, size), loop=self._client.loop, with_results=True)
+        done = 0
+        for _, result in running:
             # A cancelled batch does not raise, but gives its error as its result.
             if isinstance(result, BaseException):
                 raise result
-            values[batch.key] = result
-            done += len(result)
+            start, values[start], seconds = result
+            if left := len(items) - sent:
+                worth_it = math.ceil(LEAST_SECONDS * len(values[start]) / max(seconds, 1e-6))
+                rounds = max(left // (max(size, worth_it) * n_threads), 1)
+                running.update(submit(sent, len(items), math.ceil(left / rounds / n_threads)))
+                sent = len(items)
+            done += len(values[start])
             self.report(step, done, len(items))
-        return [value for batch in batches for value in values[batch.key]]
+        return [value for start in sorted(values) for value in values[start]]
 
-    def _upload(self, shared: object) -> list[Place]:
-        """Send what the cluster lacks. Gives the place of the pickle, then those of its arrays."""
+    def _upload(self, shared: object) -> tuple[Future, list[Place]]:
+        """Send what the cluster lacks. Gives the pickle, and the places of its arrays."""
         number, contents, places = len(self._parcels), list[bytes](), list[Place]()
 
         def stays_in_pickle(buffer: pickle.PickleBuffer) -> bool:
@@ -92,11 +129,11 @@ class ClusterWorkers(Workers):
             places.append(self._places[digest])
             return False
 
-        contents.append(pickle.dumps(shared, protocol=5, buffer_callback=stays_in_pickle))
+        outline = pickle.dumps(shared, protocol=5, buffer_callback=stays_in_pickle)
         # The warning advises scattering, which would not survive the loss of a worker.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
             self._parcels.append(self._client.submit(_unpack, contents, key=(_unique("data"), 0)))
-        return [(number, len(contents) - 1), *places]
+            return self._client.submit(_Outline, outline, key=(_unique("outline"), 0)), places
 
 
 @contextmanager
@@ -172,9 +209,13 @@ def _unpack(contents: list[bytes]) -> list[bytearray]:
     return [bytearray(part) for part in contents]
 
 
-def _run_batch(work: bytes, parcels: dict[int, list[bytearray]], places: list[Place]) -> list[Any]:
-    task, items = pickle.loads(work)
-    outline, *arrays = (parcels[number][position] for number, position in places)
-    shared = pickle.loads(outline, buffers=arrays)
+def _run_batch(
+    work: bytes, outline: _Outline, parcels: dict[int, list[bytearray]], places: list[Place]
+) -> tuple[int, list[Any], float]:
+    """Where the batch starts, its values, and the seconds that they took."""
+    task, start, items = pickle.loads(work)
+    shared = outline.opened([parcels[number][position] for number, position in places])
+    began = time.perf_counter()
     with recycling([]):
-        return [one_blas_thread.run(task, shared, item) for item in items]
+        values = [one_blas_thread.run(task, shared, item) for item in items]
+    return start, values, time.perf_counter() - began

@@ -1,7 +1,6 @@
 """Symmetric matrices that are kept in parts, so that large sparse fits need no dense ones."""
 
 from collections.abc import Sequence
-from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -119,7 +118,8 @@ class BlockDiagonal:
 
 def square_csr(starts: Ints, columns: Ints, values: Floats) -> csr_array:
     """A matrix of these very arrays. The constructor's checks take longer than a small sweep."""
-    matrix = copy(_empty_csr(len(starts) - 1))
+    matrix = csr_array.__new__(csr_array)
+    vars(matrix).update(vars(_empty_csr(len(starts) - 1)))
     matrix.indptr, matrix.indices, matrix.data = starts, columns, values
     return matrix
 

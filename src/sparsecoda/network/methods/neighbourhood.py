@@ -19,7 +19,9 @@ class NeighbourhoodFitter(Fitter):
         every = np.arange(p)
         keys = np.concatenate([rows * p + columns, columns * p + rows, every * (p + 1)])
         places, at = np.unique(keys, return_inverse=True)
-        values = np.bincount(at, np.concatenate([halves, halves, 1 / found.variances]))
+        values = np.bincount(at, np.concatenate([halves, halves, 1 / found.variances])).astype(
+            float
+        )
         precision = square_csr(places.searchsorted(np.arange(p + 1) * p), places % p, values)
         # The regressions count what an edge explains twice, once from each end.
         deviance = len(self.S) + np.log(found.variances * self.S.diagonal()).sum() / 2

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparsecoda.catalogue import MAX_FALSE_MARKERS
+from sparsecoda.solvers.span import span
 
 # A large study may have more, one for each so many samples, up to the second number.
 MOST_EFFECTS, SAMPLES_AN_EFFECT = (12, 30), 25
@@ -57,12 +58,12 @@ class Search:
         priors: np.ndarray,
     ) -> None:
         self._columns, self._roots = columns, np.sqrt(weights)
-        self._basis = _span(adjusted * self._roots[:, None])
+        self._basis = span(adjusted * self._roots[:, None])
         self._n_free = weights.sum() - self._basis.shape[1]
         responses = responses * self._roots[:, None]
         left = self._left_over(responses)
         # Orthonormal, so that every class counts alike and none is a reference.
-        whitened = _span(left, float(np.linalg.norm(responses)))
+        whitened = span(left, float(np.linalg.norm(responses)))
         self._to_responses = whitened.T @ left
         self._third_moments = np.einsum("ia,ib,ic->abc", whitened, whitened, whitened)
         self._products = columns @ (whitened * self._roots[:, None])
@@ -193,13 +194,6 @@ class Search:
 
     def _left_over(self, values: np.ndarray) -> np.ndarray:
         return values - self._basis @ (self._basis.T @ values)
-
-
-def _span(columns: np.ndarray, scale: float | None = None) -> np.ndarray:
-    """An orthonormal basis, without directions that are rounding beside `scale`, or beside each."""
-    sizes = np.linalg.norm(columns, axis=0) if scale is None else scale
-    left, singular, _ = np.linalg.svd(columns / np.maximum(sizes, 1e-300), full_matrices=False)
-    return left[:, singular > 1e-8]
 
 
 def sample_weights(responses: np.ndarray, units: np.ndarray) -> np.ndarray:

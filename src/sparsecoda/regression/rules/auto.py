@@ -13,6 +13,7 @@ from sparsecoda.solvers.contrast.term_path import ENOUGH_TERMS
 HEAD_START = 3.0
 DECISIVE = 15.0
 EARLY_PENALTIES, EARLY_TERMS, RISES = 13, 256, 2
+EARLY_SHARE = 0.25  # of the samples, if that is more terms
 # More held-out samples than this seldom change a choice.
 ENOUGH_HELD_OUT = 1000
 
@@ -26,7 +27,10 @@ def inner_folds(training: Training, rng: np.random.Generator) -> list[Split]:
 def sparse_fit(training: Training, folds: list[Split]) -> Selection:
     """The lasso in the middle of its plausible penalties, which is steadier than at the best."""
     # The weakest penalties take longest, and are followed only if the error may still be falling.
-    tried, max_terms = training.fractions[:EARLY_PENALTIES], max(EARLY_TERMS, len(training.y) // 4)
+    tried, max_terms = (
+        training.fractions[:EARLY_PENALTIES],
+        max(EARLY_TERMS, int(EARLY_SHARE * len(training.y))),
+    )
     while (curve := cross_validate(training, folds, tried, max_terms)).errors is not None:
         errors = curve.errors[0]
         if curve.ending == ENOUGH_TERMS and not _is_overfitted(training, errors):

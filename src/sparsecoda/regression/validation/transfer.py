@@ -43,15 +43,18 @@ def leave_out(target: Target, column: str, code: int) -> dict[str, Any]:
         "n_samples": int(test.sum()),
         "metric": name,
     }
-    # A subject with a sample in this batch must not be learnt from its others.
-    train = ~np.isin(target.groups, target.groups[test])
-    if not _can_train(target, train):
+    splits, seed = _splits(target, test), target.regressors.spec.seed
+    if not all(_can_train(target, train) for train, _ in splits):
         return row
-    seed = target.regressors.spec.seed
     try:
-        linear = fit_and_predict(target, train, test, generator(seed, "transfer", code))[1]
+        parts = [
+            fit_and_predict(target, *split, generator(seed, "transfer", code))[1]
+            for split in splits
+        ]
     except InputError:
         return row
+    order = np.concatenate([np.flatnonzero(some) for _, some in splits]).argsort()
+    linear = np.concatenate(parts)[order]
     groups = target.groups[test]
     draws = metric(target.y[test], linear, bootstrap_weights(groups, seed))
     score = Estimate(draws, most_folds(groups))
@@ -63,6 +66,18 @@ def transfer_table(rows: list[dict[str, Any]], outcome: str) -> pd.DataFrame:
     types = dict(zip(TRANSFER_COLUMNS, [str, str, str, int, str, float, float, float], strict=True))
     table = pd.DataFrame(rows, columns=TRANSFER_COLUMNS).astype(types)
     return table.sort_values(["column", "held_out"], ignore_index=True)
+
+
+def _splits(target: Target, batch: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Training and test samples. A unit in the batch must not be learnt from its other samples.
+
+    Where that would leave far fewer to learn from than a fold does, the units take turns.
+    """
+    strangers, folds = ~np.isin(target.groups, target.groups[batch]), target.folds[0]
+    if strangers.sum() >= (1 - 1 / (folds.max() + 1)) * (~batch).sum():
+        return [(strangers, batch)]
+    tests = (batch & (folds == fold) for fold in np.unique(folds[batch]))
+    return [(~batch & ~np.isin(target.groups, target.groups[test]), test) for test in tests]
 
 
 def _can_train(target: Target, train: np.ndarray) -> bool:

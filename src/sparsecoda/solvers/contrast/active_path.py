@@ -1,18 +1,14 @@
 """A lasso path by the active-set kernel, for the losses that are sums over samples."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from sparsecoda.kernels import active_set as kernel
-from sparsecoda.kernels import padded
+from sparsecoda.kernels import active_set, padded
+from sparsecoda.kernels import active_work as kernel
 from sparsecoda.memory import aligned, recycled
 from sparsecoda.solvers.contrast import term_path
+from sparsecoda.solvers.contrast.design import ContrastDesign
 from sparsecoda.solvers.contrast.loss import Loss
 from sparsecoda.solvers.contrast.term_path import TermPath
-
-if TYPE_CHECKING:
-    from sparsecoda.solvers.contrast.problem import ContrastProblem
 
 ENDINGS = {
     kernel.COMPLETE: term_path.COMPLETE,
@@ -23,7 +19,7 @@ ENDINGS = {
 
 
 def follow_active_set(
-    problem: "ContrastProblem",
+    problem: ContrastDesign,
     y: np.ndarray,
     loss: Loss,
     rows: np.ndarray,
@@ -40,7 +36,7 @@ def follow_active_set(
     coefs, fits = np.empty((len(problem.design), len(grid))), np.empty((3, len(grid)))
     steps, count = grid / (1 if relative else loss.factor), 0
     while not count:
-        count = kernel.follow_path(
+        count = active_set.follow_path(
             work, problem.design, rows, table, steps, relative, max_terms, coefs, fits
         )
 
@@ -64,7 +60,7 @@ def follow_active_set(
 
 
 def _workspace(
-    problem: "ContrastProblem", y: np.ndarray, loss: Loss, tol: float, max_steps: int | None
+    problem: ContrastDesign, y: np.ndarray, loss: Loss, tol: float, max_steps: int | None
 ) -> kernel.Work:
     n_samples, n_columns = len(y), len(problem.design)
     n_unpenalised = n_columns - int(np.count_nonzero(problem.weights))

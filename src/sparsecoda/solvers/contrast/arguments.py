@@ -1,5 +1,6 @@
 """Checking the arrays that a caller gives `log_contrast_path`."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ def numbers(
     if not fits:
         wanted = " × ".join("any" if size is None else str(size) for size in shape)
         raise InputError(f"{name} has shape {values.shape}. Give an array of size {wanted}.")
+    if math.isfinite(np.vdot(flat := values.ravel("K"), flat)):
+        return values
     is_usable = ~np.isnan(values) if may_be_infinite else np.isfinite(values)
     if not is_usable.all():
         place = np.argwhere(~is_usable)[0].tolist()

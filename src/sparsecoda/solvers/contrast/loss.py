@@ -57,7 +57,7 @@ class Loss:
 
     def offset(self, y: np.ndarray) -> float:
         """What to take from the outcome before fitting, so that a large mean costs no digits."""
-        return 0.0 if self.for_classes else float(y[0] + (y - y[0]).sum() / len(y))
+        return 0.0 if self.for_classes else float(y[0] + np.add.reduce(y - y[0]) / len(y))
 
     def objective(self, y: np.ndarray, rows: np.ndarray) -> Objective:
         """The loss on these rows, without its factor."""
@@ -70,7 +70,9 @@ class Loss:
 
     def held_out_error(self, y: np.ndarray, held_out: np.ndarray, fit: np.ndarray) -> np.ndarray:
         """The mean error in `held_out` at each penalty. `fit` is penalties × all samples."""
-        return self.validation_errors(y, held_out, fit[:, held_out]).mean(axis=1)
+        return self.validation_errors(y, held_out, fit.take(held_out, axis=1)).sum(axis=1) / len(
+            held_out
+        )
 
     def validation_errors(self, y: np.ndarray, rows: np.ndarray, fit: np.ndarray) -> np.ndarray:
         """What cross-validation charges for predicting `y[rows]` by `fit`.

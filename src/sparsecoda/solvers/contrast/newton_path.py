@@ -1,11 +1,12 @@
 """A path of penalties by Newton's method: for several classes, survival, and any ridge."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sparsecoda.solvers.contrast import term_path
+from sparsecoda.solvers.contrast.design import ContrastDesign
 from sparsecoda.solvers.contrast.loss import Loss
 from sparsecoda.solvers.contrast.multinomial import MultinomialLoss
 from sparsecoda.solvers.contrast.newton import Newton, norms
@@ -13,9 +14,6 @@ from sparsecoda.solvers.contrast.row_space import LEAST_FREEDOM
 from sparsecoda.solvers.contrast.scale import ScaleSearch
 from sparsecoda.solvers.contrast.term_path import TermPath
 from sparsecoda.solvers.contrast.working_set import WorkingSet
-
-if TYPE_CHECKING:
-    from sparsecoda.solvers.contrast.problem import ContrastProblem
 
 MAX_DESCENTS = 60  # to a millionth of the first guess at the largest penalty, which is then 0
 STRIDE = 0.75  # between penalties; much further, and far too many terms would try to enter
@@ -45,7 +43,7 @@ class NewtonPath:
 
     def __init__(
         self,
-        problem: "ContrastProblem",
+        problem: ContrastDesign,
         y: np.ndarray,
         loss: Loss,
         rows: np.ndarray,

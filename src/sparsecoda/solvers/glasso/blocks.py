@@ -7,7 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sparsecoda.kernels import Floats, Ints
-from sparsecoda.kernels.blocks import extrapolate_dual, place_rows, start_dual, take_block
+from sparsecoda.kernels.blocks import (
+    extrapolate_dual,
+    lay_out_rows,
+    place_rows,
+    start_dual,
+    take_block,
+)
 from sparsecoda.solvers.cholesky import log_det_in_place
 from sparsecoda.solvers.glasso.dual_ascent import Certificate, DualAscent, Effort, Rows
 from sparsecoda.solvers.matrices import BlockDiagonal, LowRank, square_csr
@@ -55,6 +61,7 @@ class BlockSolver:
         self.weights = np.ones((1, len(S))) if weights is None else weights
         self._variances = self.S.diagonal().copy()
         self._ascent = DualAscent(min(len(S), 2 * BLOCK_SIZE))
+        self._taken: bytes | None = None
 
     def fit(
         self,
@@ -73,15 +80,15 @@ class BlockSolver:
             dual.rest -= removed.entries(slice(None), slice(None))
             if not dual.rest.min() > 0:
                 return start._replace(gap=np.inf)
-        parts, gap, log_det = [], 0.0, -float(np.log(dual.rest).sum())
+        parts, gap, log_det, alone = [], 0.0, 0.0, dual.rest.copy()
         for features, W in zip(members, dual.padded_blocks, strict=True):
             found = self._solve_block(lam, features, W, start, effort, removed, trend)
             if found is None:
                 return start._replace(gap=np.inf)
             parts.append((features, found.precision))
-            log_det += found.log_det + float(np.log(dual.rest[features]).sum())
+            log_det, alone[features] = log_det + found.log_det, 1
             gap += found.gap * len(features) / len(self.S)
-        return SparseFit(joined(dual.rest, parts), dual, log_det, gap)
+        return SparseFit(joined(dual.rest, parts), dual, log_det - float(np.log(alone).sum()), gap)
 
     def block(self, features: Ints, removed: LowRank | None) -> tuple[Floats, Floats]:
         """The padded matrix and weights of these features, valid until the next call."""
@@ -89,6 +96,9 @@ class BlockSolver:
         if m > self._ascent.capacity:
             self._ascent = DualAscent(min(len(self.S), 2 * m))
         S, weights = self._ascent.room_for(m, self.is_weighted)
+        if removed is None and self._taken == (key := features.tobytes()):
+            return S, weights
+        self._taken = key if removed is None else None
         take_block(self.S, features, S)
         if self.is_weighted:
             take_block(self.weights, features, weights)
@@ -143,6 +153,8 @@ def in_blocks(order: Ints, joins_previous: np.ndarray) -> list[Ints]:
     linked = joins_previous.copy()
     linked[:-1] |= joins_previous[1:]
     features = order[linked]
+    if len(features) <= BLOCK_SIZE:
+        return [features] if len(features) else []
     cuts = [0]
     bounds = [*np.flatnonzero(~joins_previous[linked]).tolist(), len(features)]
     for start, stop in pairwise(bounds):
@@ -162,13 +174,13 @@ def _is_hopeless(S: Floats, penalty: float) -> bool:
 
 def joined(variances: Floats, parts: list[tuple[Ints, Rows]]) -> csr_array:
     """The blocks' precision matrices as one, with 1 / variance for the other features."""
-    p = len(variances)
-    starts = np.ones(p + 1, np.int64)
-    starts[0] = 0
+    p = size = len(variances)
+    sizes, starts = np.ones(p, np.int64), np.empty(p + 1, np.int64)
     for features, rows in parts:
-        starts[features + 1] = rows.starts[1:] - rows.starts[:-1]
-    counts, starts = starts[1:], starts.cumsum()
-    columns, values = np.arange(p).repeat(counts), (1 / variances).repeat(counts)
+        sizes[features] = rows.starts[1:] - rows.starts[:-1]
+        size += rows.starts[-1] - len(features)
+    columns, values = np.empty(size, np.int64), np.empty(size)
+    lay_out_rows(sizes, variances, starts, columns, values)
     for features, rows in parts:
         place_rows(features, features.argsort(), *rows, starts, columns, values)
     return square_csr(starts, columns, values)

@@ -1,5 +1,6 @@
 """Block coordinate ascent on the graphical lasso's dual, for one dense block of features."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -132,7 +133,7 @@ class DualAscent:
         if not factorise:
             return Certificate(precision, np.nan, gap)
         log_det = log_det_of(precision, self._scratch)
-        return None if np.isnan(log_det) else Certificate(precision, log_det, gap)
+        return None if math.isnan(log_det) else Certificate(precision, log_det, gap)
 
     def _sweep(self, lam: float, relaxation: float, tol: float) -> float:
         """Update each column once. Return the squared change per feature; inf if W is singular."""
@@ -153,11 +154,9 @@ class DualAscent:
 
 def log_det_of(precision: Rows, scratch: Floats) -> float:
     """log det Θ, or NaN unless Θ is positive definite. The scratch matrix has W's shape."""
-    degrees = precision.starts[1:] - precision.starts[:-1]
-    place = degrees.argsort(kind="stable").argsort()
-    done, log_det = eliminate_sparse_rows(*precision, place, scratch)
-    if done < len(place):
-        log_det += log_det_in_place(scratch[done:, done : len(place)])
+    done, log_det = eliminate_sparse_rows(*precision, scratch)
+    if done < len(scratch):
+        log_det += log_det_in_place(scratch[done:, done : len(scratch)])
     return log_det
 
 
