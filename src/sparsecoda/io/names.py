@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -49,6 +50,7 @@ STATISTIC = re.compile(r"read|count|abund|frac|perc|cov|kmer|ani$|score|depth|^n
 LONG_SERIES = 20
 
 _DIGITS = re.compile(r"\d+")
+_NOT_LETTERS = re.compile(r"[^\w\0]+|_")
 _DESCRIPTION = re.compile(
     r"\w*tax(?:on|onomy)?ids?|consensus(?:taxonomy)?|sequence|additionalspecies|confidence"
     r"|(?:seq|sequence|gene|genome|contig|amplicon|asv|otu|effective)?(?:len|size)"
@@ -174,7 +176,8 @@ def _unnumbered(names: tuple[str, ...]) -> list[int]:
 def marked(test: Callable[[str], object], names: Sequence[str]) -> np.ndarray:
     """Which names are words that pass the test. Numbered names, however many, cost little."""
     mask = np.zeros(len(names), bool)
-    mask[[at for at in _unnumbered(tuple(names)) if test(names[at])]] = True
+    words = _unnumbered(tuple(names))
+    mask[list(compress(words, map(test, map(names.__getitem__, words))))] = True
     return mask
 
 
@@ -194,5 +197,20 @@ def are_taxa(names: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=2)
 def _no_taxa(names: tuple[str, ...]) -> list[int]:
-    spelt = str.capitalize if most(str.islower, names[:200]) else str
-    return np.flatnonzero(marked(lambda name: not may_be_taxon(spelt(name)), names)).tolist()
+    spelt = tuple(map(str.capitalize, names)) if most(str.islower, names[:200]) else names
+    is_latin = _passing(_LATIN.match, spelt) & ~_passing(_MEDICAL.match, spelt)
+    is_unsure = marked(bool, names) & (~is_latin | are_measurements(names))
+    return [at for at in np.flatnonzero(is_unsure).tolist() if not may_be_taxon(spelt[at])]
+
+
+def are_measurements(names: Sequence[str]) -> np.ndarray:
+    """`is_measurement` of each name that is in no series, without a call for each."""
+    mask = marked(bool, names)
+    heads = [names[at].partition("(")[0] for at in np.flatnonzero(mask).tolist()]
+    text = _NOT_LETTERS.sub("", "\0".join(heads).casefold())
+    mask[mask] = _passing(_MEASUREMENT.fullmatch, text.split("\0")[: len(heads)])
+    return mask
+
+
+def _passing(test: Callable[[str], object], names: Sequence[str]) -> np.ndarray:
+    return np.fromiter(map(bool, map(test, names)), bool, len(names))

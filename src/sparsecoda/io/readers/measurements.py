@@ -4,7 +4,7 @@ Names and values both count. The more a name is like a taxon's, the more its val
 they are no reads.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,8 @@ NEVER_ABSENT = 0.9
 ROUNDING = 1e-3
 MOST_BESIDE_THE_WHOLE = 20
 MOST_PEERS = 500
-FEW = 5
+FEW, RARE = 5, 0.1
+MOST_SAMPLES = 300
 
 
 @dataclass(frozen=True)
@@ -38,39 +39,45 @@ def find_measurements(
     names: list[str], matrix: sparse.csr_array, known: Collection[str]
 ) -> Measurements:
     """`known` are the features that a taxonomy or a model names, which are never measurements."""
-    found = naming.marked(naming.is_measurement, names)
-    is_open = naming.marked(
-        lambda name: name not in known and naming.says_nothing_sure(name), names
-    )
-    found, doubtful = found & is_open, np.zeros(len(names), bool)
-    if not (is_open & ~found).any() or not naming.are_taxa(names):
+
+    def named(test: Callable[[str], object], among: np.ndarray) -> np.ndarray:
+        passes = among.copy()
+        passes[among] = [bool(test(names[at])) for at in np.flatnonzero(among).tolist()]
+        return passes
+
+    is_free = naming.marked(bool, names) & ~naming.marked(known.__contains__, names)
+    found, doubtful = naming.are_measurements(names) & is_free, np.zeros(len(names), bool)
+    if not (is_free & ~found).any() or not naming.are_taxa(names):
         return Measurements(found, doubtful)
 
-    is_odd = np.isin(np.arange(len(names)), naming.strangers(names))
-    is_word = naming.marked(_is_wordy, names)
-    if 2 * sum(name in known for name in names) > len(names):
-        is_odd |= ~naming.marked(naming.is_catch_all, names)
-        is_word |= naming.marked(str.isalpha, names)
-    is_odd &= is_open
     columns = matrix.T.tocsr()
+    filled = np.diff(columns.indptr) / matrix.shape[0]
+    is_odd = np.isin(np.arange(len(names)), naming.strangers(names))
+    is_open = named(naming.says_nothing_sure, is_free & is_odd)
+    if not naming.most(naming.looks_like_feature, names[:200]):
+        is_open |= is_free & ~is_odd & (filled > RARE)
+    is_word = named(_is_wordy, is_odd)
+    if 2 * sum(name in known for name in names) > len(names):
+        is_odd |= ~named(naming.is_catch_all, is_open)
+        is_word |= named(str.isalpha, is_open)
+    is_odd &= is_open
     found |= of_another_kind(columns, is_odd | found) & is_open
-    is_plain = is_odd & naming.marked(naming.is_plain_word, names)
+    is_plain = named(naming.is_plain_word, is_odd)
     if naming.are_numbered(names):
         # There any name stands out, and a bare word may be a feature's nickname.
-        is_plain &= ~naming.marked(naming.is_bare_word, names)
-    filled = np.diff(columns.indptr) / matrix.shape[0]
+        is_plain &= ~named(naming.is_bare_word, is_plain)
     suspects = is_plain & (filled > 0.5)
     suspects |= is_open & _are_classes(columns, is_odd, is_word)
-    if (filled > 0.5).any() and (matrix.data >= 0).all():
+    if (is_open & (filled > 0.5)).any() and (matrix.data >= 0).all():
         is_part = ~(found | suspects)
         suspects |= _beside_the_whole(columns, is_part, is_open & (filled > 0.5))
         unlike, doubtful = _unlike_reads(columns, is_part, filled, is_open, is_odd)
         suspects |= unlike
-        doubtful &= ~suspects & ~naming.marked(naming.is_spelt_like_genus, names)
+        doubtful &= ~suspects & ~named(naming.is_spelt_like_genus, doubtful)
         # Many such names, or one on a rare feature, show that this table's taxa have them.
         are_usual = doubtful.sum() > FEW or (is_odd & ~suspects & ~found & (filled < 0.5)).any()
         doubtful &= not are_usual or (found | suspects).any()
-    found |= _of_their_own(columns, suspects & ~found)
+    found |= _of_their_own(columns, named(naming.says_nothing_sure, suspects & ~found))
     return Measurements(found, _of_their_own(columns, doubtful & ~found))
 
 
@@ -145,8 +152,9 @@ def _unlike_reads(
     totals = is_part @ columns
     if not len(places) or not totals.any():
         return unlike, doubtful
-    rows, zero = columns[places].toarray()[:, totals > 0], columns.data.min() / 2
-    odd, totals = is_odd[places], totals[totals > 0]
+    samples = np.flatnonzero(totals)[:: -(-len(totals) // MOST_SAMPLES)]
+    rows, zero = columns[places][:, samples].toarray(), columns.data.min() / 2
+    odd, totals = is_odd[places], totals[samples]
     logs = np.log(rows + zero)
     # A large measurement would pass for the depth itself, but so may a dominant taxon.
     depths = np.log((totals - odd[:, None] * rows).clip(min=0) + zero)

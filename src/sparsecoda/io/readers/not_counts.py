@@ -124,7 +124,8 @@ def _matching(pattern: re.Pattern[str], ids: pd.Index) -> np.ndarray:
 def _equals_the_rest(matrix: sparse.sparray, ids: pd.Index) -> np.ndarray:
     """The column, if any, that has a word for a name and is the sum of at least two others."""
     totals = matrix.sum(axis=0)
-    which = np.isclose(2 * totals, totals.sum()) & naming.marked(_is_word, ids.tolist())
+    which = np.isclose(2 * totals, totals.sum())
+    which[which] = [_is_word(name) for name in ids[which]]
     if which.sum() != 1 or np.count_nonzero(totals) < 3 or matrix.shape[0] < 2:
         return which & False
     return which & np.allclose(matrix @ np.where(which, 1.0, -1.0), 0)
