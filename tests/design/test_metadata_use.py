@@ -115,6 +115,7 @@ def test_the_commands_give_the_roles(tmp_path, monkeypatch):
     line = "Design: unit 'subject' (15 groups); batch 'plate' (6); time 'visit'."
     assert line in CliRunner().invoke(main, ["inspect", *inputs]).stdout
     output = CliRunner().invoke(main, ["network", *inputs, "-o", "out", "--jobs", "1"]).stdout
-    assert output.startswith(line)
+    # Before click 8.2, this holds standard error too.
+    assert next(one for one in output.splitlines() if not one.startswith("Note:")) == line
     summary = json.loads((tmp_path / "out" / "summary.json").read_text())
     assert (summary["group"], summary["design"]["batches"]) == ("subject", {"plate": 6})

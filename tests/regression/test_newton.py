@@ -116,7 +116,7 @@ def test_pure_ridge_has_its_closed_form(shape, unit):
 
 def test_elastic_net_with_far_more_terms_than_samples():
     X, ys = outcomes(1, 20, 1500)
-    path = coda.log_contrast_path(X, ys["squared"], [5.0], ridge=0.98)
+    path = coda.log_contrast_path(X, ys["squared"], [5.0], ridge=0.98, tol=1e-12)
     beta = path.coefs[0]
     assert np.count_nonzero(beta) > 400
     pull = 2 * X.T @ (ys["squared"] - path.intercepts[0] - X @ beta) - 4.9 * beta

@@ -12,8 +12,9 @@ from sparsecoda.network.input import NetworkInput
 
 # A feature's lead is its ratio of signal to noise over that of a rival, this far down the ranking.
 RIVAL_SHARE, RIVAL_BOUNDS = 1 / 12, (1, 9)
-# With a lead it is a hub if a tree fits. The greater the lead, the higher the misfit's t may be.
-NO_LEAD, MISFIT_PER_LEAD = 2.0, 0.5
+# Between these leads it is a hub if a tree fits: if the misfit's t is below a share of the lead.
+# Beyond them, what a tree leaves is the hub's own counting noise.
+NO_LEAD, CLEAR_LEAD, MISFIT_PER_LEAD = 2.0, 7.0, 0.4
 # A feature's noise counts as if this many of its samples with reads were all noise.
 DOUBT = 2
 MEMBER_BOUNDS, MOST_SAMPLES = (10, 60), 600
@@ -29,8 +30,8 @@ def is_hub(data: NetworkInput, loadings: np.ndarray, rng: np.random.Generator) -
     table = Censored(data, members, rng)
     signals = np.sort(_signals(table, loadings[members]))[::-1]
     lead = signals[0] / signals[rival]
-    if lead < NO_LEAD:
-        return False
+    if not NO_LEAD < lead < CLEAR_LEAD:
+        return bool(lead > NO_LEAD)
     freedom = data.usual_freedom * len(table.values) / len(data.table)
     misfit = _excess_over_tree(table, loadings[members]) * np.sqrt(freedom / 2)
     return bool(misfit < MISFIT_PER_LEAD * lead)
