@@ -4,6 +4,8 @@ A hub with many zeros is seen so poorly that its partners seem to follow somethi
 accounts are fitted with the zeros as censored values, which are drawn afresh in each round of EM.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import ndtr, ndtri
@@ -35,6 +37,17 @@ def is_hub(data: NetworkInput, loadings: np.ndarray, rng: np.random.Generator) -
     freedom = data.usual_freedom * len(table.values) / len(data.table)
     misfit = _excess_over_tree(table, loadings[members]) * np.sqrt(freedom / 2)
     return bool(misfit < MISFIT_PER_LEAD * lead)
+
+
+def is_hub_before_adjustment(
+    data: NetworkInput, scores: np.ndarray, rng: np.random.Generator
+) -> bool:
+    """A hub's many partners move g. Then the depth curves take part of it, and blur its tree."""
+    if data.depth_curves is None:
+        return False
+    whole = replace(data, table=data.table + data.depth_curves)
+    loadings = scores @ whole.table / np.sqrt(len(scores) * (scores @ scores) * whole.variances)
+    return is_hub(whole, loadings, rng)
 
 
 class Censored:

@@ -40,6 +40,8 @@ class NetworkInput:
     """As in `Cohort`."""
     own_bases: Sequence[np.ndarray] = ()
     """With several tables, what each one has lost. `basis` spans them all."""
+    depth_curves: np.ndarray | None = None
+    """Like X: what the adjustment for depth took from it. Only the search for factors reads it."""
 
     @cached_property
     def table_of(self) -> np.ndarray:

@@ -71,6 +71,9 @@ def _side_by_side(inputs: list[NetworkInput], starts: list[int]) -> NetworkInput
         headroom=None if inputs[0].headroom is None else np.hstack(headroom),
         starts=starts,
         own_bases=bases,
+        depth_curves=np.hstack(
+            [one.depth_curves for one in inputs if one.depth_curves is not None]
+        ),
     )
 
 
@@ -119,6 +122,7 @@ def _table_input(
         mean_log_count=g,
         adjusted_for=_adjusted_for(cohort, spec),
         notes=notes,
+        depth_curves=(adjustment.residuals(table, covariate_basis) - adjusted)[:, varies],
     )
 
 

@@ -11,7 +11,7 @@ from scipy.linalg import eigh
 
 from sparsecoda.errors import InputError
 from sparsecoda.network.hidden import Separation, separate
-from sparsecoda.network.hub_or_factor import is_hub
+from sparsecoda.network.hub_or_factor import is_hub, is_hub_before_adjustment
 from sparsecoda.network.input import NetworkInput
 from sparsecoda.network.nulls import NullTables
 from sparsecoda.resampling.draws import generator
@@ -67,8 +67,13 @@ def find_factors(data: NetworkInput, plain: Separation, seed: int) -> np.ndarray
         root = rest.root()
         values, vectors = _eigenpairs(root, PATIENCE)
         for value, vector in zip(values[values > noise], vectors.T, strict=False):
-            is_followed = _count_followers(root, value, vector, rest.usual_freedom) >= needed
-            if is_followed and not is_hub(rest, vector * np.sqrt(value), rng):
+            if _count_followers(root, value, vector, rest.usual_freedom) < needed:
+                continue
+            scores = root[: len(data.table)] @ vector
+            if not (
+                is_hub(rest, vector * np.sqrt(value), rng)
+                or (found is plain and is_hub_before_adjustment(data, scores, rng))
+            ):
                 break
         else:
             break

@@ -109,6 +109,7 @@ def stack_classes(
         groups=cohort.design.units,
         closures=np.zeros((len(columns), max(part.closures.shape[1] for part in parts))),
         unseen=np.empty((0, len(columns))),
+        depth_curves=None,
         headroom=None if first.headroom is None else np.empty((n_samples, len(columns))),
         weights=None if first.weights is None else first.weights[np.ix_(places[0], places[0])],
         mean_log_count=None if first.mean_log_count is None else np.empty(n_samples),
@@ -149,7 +150,7 @@ def stack_for_test(cohort: Cohort, strata: Strata, columns: np.ndarray, spec: Ne
     usual = np.average(table**2, axis=0, weights=strata.weights).clip(min=np.finfo(float).tiny)
     shares = (1 + strata.effects(table**2) / usual).clip(min=LEAST_VARIANCE_SHARE)
     table = residuals(table / np.sqrt(shares[classes]), basis)
-    return Stack(replace(whole, table=table, basis=basis), classes, bases)
+    return Stack(replace(whole, table=table, basis=basis, depth_curves=None), classes, bases)
 
 
 def _refuse_few(columns: np.ndarray) -> None:
