@@ -47,7 +47,9 @@ SECONDS = {
 
 
 def run(only: list[str]) -> Findings:
+    # Between them, these compile every kernel that the commands use.
     whole("demo", None, "")
+    whole(*COMMANDS["analyze soil-ph"])
     rows, targets = [], []
     for name, command in chosen(COMMANDS, only):
         found = whole(*command, compile_afresh="compiling" in name)

@@ -22,7 +22,7 @@ def run(only: list[str]) -> Findings:
         stability(X, Y) if rho is None else paths(X, Y, name, rho)
         for name, rho in chosen(LOSSES | {"stability": None}, only)
     ]
-    limit = "A path takes under a millisecond, and setting up is nearly half of it."
+    limit = "A path takes a quarter of a millisecond, and checks and set-up are a third of it."
     targets = [
         Target(one.workload, one.ratio, 100 if one.workload[:2] == "R1" else 50, limit=limit)
         for one in comparisons

@@ -15,7 +15,7 @@ OUTCOMES = {"scd14": "scd14", "tara": "salinity"}
 
 def run(only: list[str]) -> Findings:
     comparisons = [compare(study, outcome) for study, outcome in chosen(OUTCOMES, only)]
-    limit = "A path takes about a millisecond, and setting up is nearly half of it."
+    limit = "A path takes about a millisecond, and setting up is two fifths of it."
     targets = [Target(f"trac, {one.workload}", one.ratio, 100, limit=limit) for one in comparisons]
     targets += [
         Target("trac, tara, memory", one.ours.peak_mb, 300, "MB")

@@ -67,6 +67,15 @@ def _scale_is_settled(w: Work, surplus: float) -> bool:
 
 
 @inner
+def _predict_scale(w: Work, share: float) -> None:
+    """σ at this share of the last penalty, were no term to enter: ‖u‖² is then linear in (λσ)²."""
+    state = w.state[0]
+    slope = (state.sigma_slope + 1) * share**2 - 1
+    state.sigma *= math.sqrt(min(max(state.sigma_slope / slope, 0.25), 1.0))
+    state.sigma_slope = slope
+
+
+@inner
 def _begin_largest(w: Work) -> bool:
     """Keep the null model, and guess the largest penalty. True if no column can ever enter."""
     state, terms, rows = w.state[0], w.terms, w.samples
@@ -141,7 +150,10 @@ def follow_path(
                     state.n_active += 1
             state.stage, state.penalty = NULL_MODEL, NO_ENTRY
         elif state.stage == PATH:
+            last = min(state.penalty, state.largest)
             state.penalty = grid[state.position] * (state.largest if relative else 1.0)
+            if state.concomitant and state.position and state.penalty < last:
+                _predict_scale(w, state.penalty / last)
             if state.penalty >= state.largest:
                 # The model is the same at any larger penalty, and there no column is on its bound.
                 state.penalty = 1.01 * state.largest if state.largest else NO_ENTRY

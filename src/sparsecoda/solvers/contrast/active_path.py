@@ -4,7 +4,7 @@ import numpy as np
 
 from sparsecoda.kernels import active_set, padded
 from sparsecoda.kernels import active_work as kernel
-from sparsecoda.memory import aligned, recycled
+from sparsecoda.memory import LARGE, aligned, recycled
 from sparsecoda.solvers.contrast import term_path
 from sparsecoda.solvers.contrast.design import ContrastDesign
 from sparsecoda.solvers.contrast.loss import Loss
@@ -68,8 +68,15 @@ def _workspace(
     independent = n_samples + problem.sums.n_rows
     capacity = min(n_columns, 2 * independent + 8 + n_unpenalised)
     size = (kernel.SAMPLE_ROWS + n_columns) * padded(n_samples)
-    # As much as all rows would need, so that the same memory serves the folds and the final fit.
-    room = recycled(size * padded(max(n_samples, problem.n_samples)) // padded(n_samples))
+    n_factor = capacity * padded(capacity + 3)
+    if size < LARGE:
+        # In one piece, which the allocator keeps for the next path and does not hand back.
+        room = aligned(size + n_factor)
+        factor = room[size:]
+    else:
+        # As much as all rows would need, so that it serves the folds and the final fit.
+        room = recycled(size * padded(max(n_samples, problem.n_samples)) // padded(n_samples))
+        factor = aligned(n_factor)
     table = room[:size].reshape(kernel.SAMPLE_ROWS + n_columns, -1)
     samples, terms = table[: kernel.SAMPLE_ROWS], np.zeros((9, n_columns + 3))
     samples.fill(0)
@@ -94,7 +101,7 @@ def _workspace(
         np.empty((3, capacity + 4)),
         np.zeros((3, problem.sums.n_rows)),
         np.empty((4, n_columns), np.int64),
-        aligned(capacity * padded(capacity + 3)).reshape(capacity, -1),
+        factor.reshape(capacity, -1),
         *problem.sums[:3],
         state,
     )
