@@ -152,7 +152,7 @@ def follow_path(
         elif state.stage == PATH:
             last = min(state.penalty, state.largest)
             state.penalty = grid[state.position] * (state.largest if relative else 1.0)
-            if state.concomitant and state.position and state.penalty < last:
+            if state.concomitant and state.quadratic and state.position and state.penalty < last:
                 _predict_scale(w, state.penalty / last)
             if state.penalty >= state.largest:
                 # The model is the same at any larger penalty, and there no column is on its bound.
