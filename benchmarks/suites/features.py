@@ -12,6 +12,7 @@ from sparsecoda.request import OPTIONS
 
 TITLE = "Every feature"
 TIME_LIMIT, TARGET = 60, 10
+LIMIT = "`analyze` is a nested regression for each of 13 outcomes, and a network too."
 WIDE, TALL = (120, 1200), (1500, 150)
 CHOICES = {name: option.choices for name, option in OPTIONS.items()}
 FOR_CLASSES = ("logistic", "squared-hinge", "huber-hinge")
@@ -103,5 +104,5 @@ def run(only: list[str]) -> Findings:
     return Findings(
         f"{table([row for _, row in rows])}\n\nOne core, slowest first. A "
         "yardstick is one SVD of the table or, for networks, one eigendecomposition of S.",
-        [Target(f"The slowest feature: {rows[0][1]['Feature']}", rows[0][0], TARGET, "s")],
+        [Target(f"The slowest feature: {rows[0][1]['Feature']}", rows[0][0], TARGET, "s", LIMIT)],
     )

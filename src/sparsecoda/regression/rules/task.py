@@ -41,8 +41,14 @@ class Training:
 
     @property
     def resample_tolerance(self) -> float:
-        """Only Newton's method gains by a rough fit. The active set's last step is exact."""
-        return TOLERANCE if self.loss.separable and not self.problem.ridge else RESAMPLE_TOLERANCE
+        """Only Newton's method gains by a rough fit. The active set's last step is exact.
+
+        In a wide table's fold, thousands of absent features are one column, and enter together.
+        From a rough fit, Newton's method can then stall.
+        """
+        is_newton = not self.loss.separable or self.problem.ridge
+        is_tall = self.problem.n_terms < self.problem.n_samples
+        return RESAMPLE_TOLERANCE if is_newton and is_tall else TOLERANCE
 
     @property
     def fractions(self) -> np.ndarray:
